@@ -1,0 +1,43 @@
+"""DFM Lab: Diversified Flow Matching (Shrestha & Fu, ICML 2025) beside its baselines.
+
+Names load on first use, so importing the package does not import torch.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from dfm_lab.comparison import Comparison as Comparison
+    from dfm_lab.comparison import compare as compare
+    from dfm_lab.errors import LabError as LabError
+    from dfm_lab.run import Run as Run
+    from dfm_lab.run import load_run as load_run
+    from dfm_lab.scenes.readers import load_scene as load_scene
+    from dfm_lab.scenes.scene import Scene as Scene
+    from dfm_lab.settings import Settings as Settings
+    from dfm_lab.trainer import train as train
+    from dfm_lab.trainer import train_live as train_live
+
+_HOMES = {
+    "Comparison": "comparison",
+    "compare": "comparison",
+    "LabError": "errors",
+    "Run": "run",
+    "load_run": "run",
+    "load_scene": "scenes.readers",
+    "Scene": "scenes.scene",
+    "Settings": "settings",
+    "train": "trainer",
+    "train_live": "trainer",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'dfm_lab' has no attribute {name!r}")
+    return getattr(import_module(f"dfm_lab.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

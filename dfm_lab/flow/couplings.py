@@ -1,0 +1,74 @@
+"""Couplings ρ(x, y): which source point is paired with which target point."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import ot
+import torch
+from scipy.spatial.distance import cdist
+from torch import Tensor
+
+from dfm_lab.flow.methods import Method
+
+# POT returns a partial plan, with only a warning, when it reaches its cap on iterations.
+NO_ITERATION_CAP = 10**9
+
+
+def ot_order(x: Tensor, y: Tensor) -> Tensor:
+    """The permutation π that minimises Σ‖x_i − y_π(i)‖², for two samples of n points each."""
+    a, b = (side.flatten(1).cpu().double().numpy() for side in (x, y))
+    # Moving either side leaves the best plan unchanged, and centred costs are solved sooner.
+    cost = cdist(a - a.mean(0), b - b.mean(0), "sqeuclidean")
+    uniform = np.full(len(a), 1 / len(a))
+    return torch.from_numpy(ot.emd(uniform, uniform, cost, numItermax=NO_ITERATION_CAP).argmax(1))
+
+
+def pick(clouds: Sequence[Tensor], count: int, generator: torch.Generator) -> Tensor:
+    """`count` random points of each cloud, as (Q, count, d)."""
+    rows = [torch.randint(len(cloud), (count,), generator=generator) for cloud in clouds]
+    return torch.stack([cloud.index_select(0, row) for cloud, row in zip(clouds, rows, strict=True)])
+
+
+def pair_up(method: Method, x: Tensor, y: Tensor, batch: int, generator: torch.Generator) -> Tensor:
+    """Reorder independent samples y to be the partners of x. An OT plan spans `batch` pairs a condition."""
+    if not method.within_conditions:
+        flat = y.flatten(0, 1)
+        y = flat[torch.randperm(len(flat), generator=generator)].view_as(x)
+    if method.coupling == "independent":
+        return y
+    minibatches = []
+    for xs, ys in zip(x.split(batch, 1), y.split(batch, 1), strict=True):
+        groups = zip(xs, ys, strict=True) if method.within_conditions else [(xs.flatten(0, 1), ys.flatten(0, 1))]
+        minibatches.append(torch.cat([b[ot_order(a, b)] for a, b in groups]).view_as(xs))
+    return torch.cat(minibatches, 1)
+
+
+class Coupling:
+    """Draws a method's pairs. Conditions weigh the same, whatever their number of points.
+
+    batch: the pairs of one condition in one minibatch, over which an OT plan is solved.
+    reuse: solve plans for this many pairs a condition once, and draw from them afterwards.
+    """
+
+    def __init__(
+        self,
+        method: Method,
+        sources: Sequence[Tensor],
+        targets: Sequence[Tensor],
+        generator: torch.Generator,
+        batch: int,
+        reuse: int | None = None,
+    ) -> None:
+        self.method, self.sources, self.targets = method, sources, targets
+        self.generator, self.batch = generator, batch
+        self.solved = None
+        if method.coupling == "ot" and reuse:
+            self.solved = torch.cat(self.draw(reuse), -1)
+
+    def draw(self, count: int) -> tuple[Tensor, Tensor]:
+        """x and y, each (Q, count, d). Row q of x is from source q; y is wherever the method sends it."""
+        if self.solved is not None:
+            x, y = pick(self.solved.unbind(), count, self.generator).chunk(2, -1)
+            return x, y
+        x, y = pick(self.sources, count, self.generator), pick(self.targets, count, self.generator)
+        return x, pair_up(self.method, x, y, self.batch, self.generator)

@@ -1,0 +1,30 @@
+"""Every method is one row: how it pairs points, and what its interpolant is fitted on."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class Method:
+    """`objective` is `None` for the straight interpolant (8), which has nothing to fit."""
+
+    label: str
+    within_conditions: bool
+    coupling: Literal["independent", "ot"]
+    objective: Literal["collision"] | None
+    summary: str
+
+    @property
+    def avoids_collisions(self) -> bool:
+        return self.objective == "collision"
+
+
+METHODS = {
+    "dfm": Method("DFM", True, "independent", "collision", "learned curves that avoid each other"),
+    "fm-cond": Method("FM-cond", True, "independent", None, "straight lines, random pairs per condition"),
+    "fm-cond-ot": Method("FM-cond-OT", True, "ot", None, "straight lines, OT pairs per condition"),
+    "fm": Method("FM", False, "independent", None, "straight lines, conditions ignored"),
+    "fm-ot": Method("FM-OT", False, "ot", None, "straight lines, OT pairs, conditions ignored"),
+}
+
+COMPARED = ("dfm", "fm-cond", "fm-cond-ot")

@@ -1,0 +1,51 @@
+"""How well a flow did. Arrays are NumPy, one for each condition, in the scene's units."""
+
+from collections.abc import Sequence
+from itertools import combinations
+
+import numpy as np
+import ot
+from scipy.spatial.distance import cdist
+
+from dfm_lab.flow.couplings import NO_ITERATION_CAP
+
+
+def emd(a: np.ndarray, b: np.ndarray) -> float:
+    """The exact 1-Wasserstein distance between two samples, with Euclidean cost."""
+    cost = cdist(a, b)
+    scale = cost.max() or 1.0  # POT's tolerances are absolute.
+    return float(scale * ot.emd2([], [], cost / scale, numItermax=NO_ITERATION_CAP))
+
+
+def arrived(ends: Sequence[np.ndarray], targets: Sequence[np.ndarray], slack: float) -> list[np.ndarray]:
+    """For each end point, whether it reached its own target.
+
+    It has if no other target's points are nearer, and its own are within twice that target's
+    root-mean-square radius plus `slack`. Without the second test a lone condition could never miss.
+    """
+    verdicts = []
+    for own, points in enumerate(ends):
+        distances = np.stack([cdist(points, target, "sqeuclidean").min(1) for target in targets])
+        reach = 2 * np.sqrt(targets[own].var(0).sum()) + slack
+        verdicts.append(distances[own] <= np.minimum(distances.min(0), reach**2))
+    return verdicts
+
+
+def translation_error(ends: np.ndarray, truth: np.ndarray) -> float:
+    """TE, the mean of ‖flow(x) − g*(x)‖."""
+    return float(np.linalg.norm(ends - truth, axis=-1).mean())
+
+
+def closest_approach(paths: Sequence[np.ndarray]) -> float | None:
+    """The least distance between particles of two conditions at one moment. Paths are (frames, n, d)."""
+    gaps = [
+        cdist(a, b, "sqeuclidean").min()
+        for one, other in combinations(paths, 2)
+        for a, b in zip(one, other, strict=True)
+    ]
+    return float(np.sqrt(min(gaps))) if gaps else None
+
+
+def path_length(paths: np.ndarray) -> float:
+    """The mean length of paths of shape (frames, n, d)."""
+    return float(np.linalg.norm(np.diff(paths, axis=0), axis=-1).sum(0).mean())

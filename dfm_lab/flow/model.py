@@ -1,0 +1,28 @@
+"""All that a run learns: the field, and γ where the method has one."""
+
+import torch
+from torch import nn
+
+from dfm_lab.flow.fields import Field
+from dfm_lab.flow.interpolants import Bend, CurveBend, NetworkBend
+from dfm_lab.flow.methods import Method
+from dfm_lab.flow.pieces import Pieces
+from dfm_lab.flow.recipes import Architecture
+
+
+class Model(nn.Module):
+    """The field is drawn first, so that with one seed every method starts from the same field."""
+
+    def __init__(
+        self, method: Method, shape: Architecture, sources: Pieces, targets: Pieces, generator: torch.Generator
+    ) -> None:
+        super().__init__()
+        conditions, _, dim = sources.anchors.shape
+        self.shape = shape
+        self.field = Field(dim, shape, generator)
+        self.bend: Bend | None = None
+        # A lone condition has nothing to collide with, and its interpolant stays straight.
+        if method.avoids_collisions and conditions > 1:
+            curves = shape.bend == "curves"
+            self.bend = CurveBend(sources, targets, generator) if curves else NetworkBend(dim, shape, generator)
+        self.float()

@@ -1,0 +1,21 @@
+"""The flow (6): dz/dt = v(z, t), from t = 0 to 1."""
+
+import math
+from collections.abc import Callable
+
+import torch
+from torch import Tensor
+from torchdiffeq import odeint
+
+MIN_STEPS = 32
+
+
+@torch.no_grad()
+def solve(field: Callable[[Tensor, Tensor], Tensor], start: Tensor, frames: int) -> Tensor:
+    """Positions at `frames` + 1 even times, (frames + 1, n, d), by fourth-order Runge–Kutta.
+
+    Asking for few frames does not coarsen the solve, which takes at least `MIN_STEPS` steps.
+    """
+    between = math.ceil(MIN_STEPS / frames)
+    times = torch.linspace(0, 1, frames * between + 1, dtype=start.dtype, device=start.device)
+    return odeint(lambda t, z: field(z, t.expand(len(z), 1)), start, times, method="rk4")[::between]

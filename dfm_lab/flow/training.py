@@ -1,0 +1,131 @@
+"""The training loop: Algorithm 1, and Algorithm 2 as another order of the same two updates."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Literal
+
+import torch
+from torch import Tensor
+
+from dfm_lab.errors import DivergedError
+from dfm_lab.flow.budget import difficulty
+from dfm_lab.flow.couplings import Coupling
+from dfm_lab.flow.descent import Optimiser
+from dfm_lab.flow.interpolants import interpolate, position
+from dfm_lab.flow.losses import avoidance_loss, clear_level, collision_loss, flow_matching_loss
+from dfm_lab.flow.methods import Method
+from dfm_lab.flow.model import Model
+from dfm_lab.flow.pieces import Pieces
+from dfm_lab.flow.recipes import Recipe
+from dfm_lab.flow.threads import one_thread
+
+Phase = Literal["interpolant", "field", "both"]
+
+CHUNK = 20
+"""Steps between two reports. Their batches are drawn in one go."""
+
+RUNAWAY = 1e6
+"""A loss of this many times the first one has diverged, though it may still be finite."""
+
+
+class Training:
+    """Fits one method to clouds that are already centred and scaled, with σ1 in the same units."""
+
+    def __init__(
+        self,
+        method: Method,
+        recipe: Recipe,
+        sources: Sequence[Tensor],
+        targets: Sequence[Tensor],
+        bandwidths: tuple[float, float],
+        seed: int,
+        device: torch.device,
+    ) -> None:
+        self.recipe, self.bandwidths, self.device = recipe, bandwidths, device
+        self.generator = torch.Generator().manual_seed(seed)
+        self.conditions = len(sources)
+        starts, ends = Pieces.find(sources, self.generator), Pieces.find(targets, self.generator)
+        lanes = int((starts.counts * ends.counts).sum())
+        extra = recipe.extra_steps * difficulty([*sources, *targets], lanes, self.generator)
+        steps = recipe.field.steps + CHUNK * round(extra / CHUNK)
+        self.model = Model(method, recipe.architecture, starts, ends, self.generator).to(device)
+        self.batch = recipe.field.batch // self.conditions
+        self.coupling = Coupling(method, sources, targets, self.generator, self.batch, recipe.ot_pairs)
+        self.field_descent = Optimiser(self.model.field, replace(recipe.field, steps=steps))
+        self.bend_descent = Optimiser(self.model.bend, recipe.bend) if self.model.bend else None
+        self.clear: float | None = None
+        self.losses: dict[str, list[float]] = {"collision": [], "flow": []}
+
+    @property
+    def progress(self) -> float:
+        descents = [descent for descent in (self.bend_descent, self.field_descent) if descent]
+        return sum(descent.done for descent in descents) / sum(descent.plan.steps for descent in descents)
+
+    def run(self, interleaved: bool = False) -> Iterator[Phase]:
+        """Train, pausing after every few steps. No torch state is held while it is paused."""
+        bend, field = self.bend_descent, self.field_descent
+        while field.left:
+            phase: Phase = "field" if not (bend and bend.left) else "both" if interleaved else "interpolant"
+            with one_thread(), torch.enable_grad():
+                if not (bend and bend.left):
+                    self.fit_field(min(CHUNK, field.left))
+                elif interleaved:
+                    for _ in range(min(CHUNK, bend.left, field.left)):
+                        self.fit_bend(1)
+                        self.fit_field(1)
+                else:
+                    self.fit_bend(min(CHUNK, bend.left))
+            yield phase
+
+    def fit_bend(self, steps: int) -> None:
+        """Lines 2 to 5 of Algorithm 1: move γ so that the conditions collide less."""
+        bend, descent, weight = self.model.bend, self.bend_descent, self.recipe.effort_weight
+        assert bend and descent
+        size = descent.plan.batch // self.conditions
+        for x, y, t in zip(*(part.split(size, 1) for part in self.draw(steps, size)), strict=True):
+            if weight is None:
+                # As in the paper, each sample meets one sample of each other condition.
+                z = position(x, y, t, bend(x, y, t))
+                loss = collisions = collision_loss(z[:, :, None], t[:, :, None], *self.bandwidths)
+            else:
+                path = interpolate(bend, x, y, t)
+                self.clear = self.clear or clear_level(path.z.detach(), t, *self.bandwidths)
+                collisions = collision_loss(path.z, t, *self.bandwidths)
+                loss = avoidance_loss(collisions, self.clear, path.velocity - (y - x), weight)
+            descent.step(loss)
+            self.record("collision", collisions.item())
+
+    def fit_field(self, steps: int) -> None:
+        """Lines 8 to 11 of Algorithm 1: move v towards the interpolant's velocity."""
+        x, y, times = self.draw(steps, self.batch)
+        with torch.no_grad():
+            path = interpolate(self.model.bend, x, y, times)
+        # Dealing the samples into steps drops the axis of conditions: the field never sees it.
+        batches = (
+            part.unflatten(1, (steps, -1)).transpose(0, 1).flatten(1, 2)
+            for part in (path.z, times, path.velocity)
+        )
+        for z, t, velocity in zip(*batches, strict=True):
+            loss = flow_matching_loss(self.model.field(z, t), velocity)
+            self.field_descent.step(loss)
+            self.record("flow", loss.item())
+
+    def draw(self, steps: int, size: int) -> tuple[Tensor, Tensor, Tensor]:
+        """x, y and t for `steps` batches in a row. Each t is uniform; each batch covers [0, 1] evenly."""
+        x, y = self.coupling.draw(steps * size)
+        jitter = torch.rand(self.conditions, steps, size, generator=self.generator, dtype=x.dtype)
+        t = ((torch.arange(size) + jitter) / size).flatten(1)[..., None]
+        if self.recipe.effort_weight is None:
+            # Samples that meet one to one need independent times.
+            t = torch.rand(t.shape, generator=self.generator, dtype=x.dtype)
+        return x.to(self.device), y.to(self.device), t.to(self.device)
+
+    def record(self, name: str, loss: float) -> None:
+        history = self.losses[name]
+        history.append(loss)
+        if not math.isfinite(loss) or loss > RUNAWAY * max(history[0], 1):
+            raise DivergedError(
+                f"Training diverged at step {len(history)}: the {name} loss reached {loss:.3g}. "
+                "Try a lower learning rate."
+            )

@@ -1,0 +1,179 @@
+"""A trained run: its flow, its interpolant, its scores, and saving and loading it."""
+
+import hashlib
+import json
+from dataclasses import dataclass
+from functools import cached_property
+from numbers import Integral, Real
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import safetensors.torch
+import torch
+from numpy.typing import ArrayLike
+
+from dfm_lab.errors import DivergedError, LabError, RunFileError
+from dfm_lab.files import write_atomically
+from dfm_lab.flow.couplings import pair_up
+from dfm_lab.flow.interpolants import interpolate
+from dfm_lab.flow.methods import METHODS
+from dfm_lab.flow.model import Model
+from dfm_lab.flow.pieces import Pieces
+from dfm_lab.flow.recipes import RECIPES, Architecture
+from dfm_lab.flow.solver import MIN_STEPS, solve
+from dfm_lab.flow.threads import one_thread
+from dfm_lab.frame import Frame
+from dfm_lab.paths import Paths
+from dfm_lab.records import Record, check_format, plain_errors
+from dfm_lab.scenes.scene import Scene
+from dfm_lab.scenes.shapes import as_points
+from dfm_lab.scores import Scores, score
+from dfm_lab.settings import Settings
+
+if TYPE_CHECKING:
+    from plotly.graph_objects import Figure
+
+FORMAT, VERSION = "dfm-lab-run", 1
+BLOCK = 2048
+"""Points are traced in blocks of this size, which stay in the processor's cache."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Run:
+    """Arrays in and out are NumPy, in the scene's units. `settings` holds the σ1 and σ2 that were used."""
+
+    scene: Scene
+    settings: Settings
+    frame: Frame
+    model: Model
+    losses: dict[str, list[float]]
+    seconds: float
+
+    def velocity(self, points: ArrayLike, t: float) -> np.ndarray:
+        """v(z, t) at each point, (n, d)."""
+        if not isinstance(t, Real) or not -1e-6 <= float(t) <= 1 + 1e-6:
+            raise LabError(f"t must be one number from 0 to 1, not {t!r}.")
+        z = self.frame.inward(self._checked(points))
+        with one_thread():
+            speeds = [self.model.field(block, block.new_full((len(block), 1), t)) for block in z.split(BLOCK)]
+        return self.frame.lengths(torch.cat(speeds))
+
+    def trajectories(self, points: ArrayLike, steps: int = 50) -> np.ndarray:
+        """Where the flow has carried each point at `steps` + 1 even times, (steps + 1, n, d)."""
+        if not isinstance(steps, Integral) or steps < 1:
+            raise LabError(f"steps must be a whole number of at least 1, not {steps!r}.")
+        start = self._checked(points)
+        paths = np.empty((steps + 1, *start.shape))
+        with one_thread():
+            for first in range(0, len(start), BLOCK):
+                block = start[first : first + BLOCK]
+                z = solve(self.model.field, self.frame.inward(block), steps)
+                paths[:, first : first + BLOCK] = block + self.frame.lengths(z - z[0])
+        if not np.isfinite(paths[-1]).all():
+            raise DivergedError("The flow diverged: it carries some of these points to infinity.")
+        return paths
+
+    def translate(self, points: ArrayLike) -> np.ndarray:
+        """Where each point ends, (n, d)."""
+        return self.trajectories(points, steps=1)[-1]
+
+    def paths(self, particles: int = 400, steps: int = MIN_STEPS) -> Paths:
+        """The flow and the interpolant from the same starting points, shared evenly among the conditions."""
+        count = max(particles // len(self.scene.conditions), 1)
+        rng = np.random.default_rng([self.settings.seed, 3])
+        sources = np.stack(self.scene.sample("source", count, rng))
+        targets = np.stack(self.scene.sample("target", count, rng))
+        flow = self.trajectories(np.concatenate(sources), steps).reshape(steps + 1, *sources.shape)
+        generator = torch.Generator().manual_seed(self.settings.seed)
+        batch = RECIPES[self.settings.recipe].field.batch // len(sources)
+        with one_thread():
+            x, y = self.frame.inward(sources), self.frame.inward(targets)
+            y = pair_up(METHODS[self.settings.method], x, y, batch, generator)
+            t = torch.linspace(0, 1, steps + 1, dtype=x.dtype).repeat_interleave(count).expand(len(x), -1)
+            z = interpolate(self.model.bend, x.repeat(1, steps + 1, 1), y.repeat(1, steps + 1, 1), t[..., None]).z
+            moved = z.unflatten(1, (steps + 1, count)).transpose(0, 1) - x
+        return Paths(self.settings.method, self.scene.names, flow, sources + self.frame.lengths(moved))
+
+    @cached_property
+    def metrics(self) -> Scores:
+        return score(self.scene, self.trajectories, self.settings.seed)
+
+    def figure(self) -> "Figure":
+        """An animated Plotly figure of the flow, for 2D and 3D scenes."""
+        from dfm_lab.viz.figures import animated_figure
+
+        return animated_figure(self.scene, self.paths())
+
+    def save(self, folder: str | PathLike[str]) -> Path:
+        """Write run.json and the weights into `folder`, replacing a run that is there.
+
+        The weights are named by their hash and run.json is replaced last, so that a save that is cut
+        short leaves the earlier run whole.
+        """
+        folder = Path(folder)
+        weights = safetensors.torch.save(self.model.state_dict())
+        stored = _Stored(
+            settings=self.settings,
+            architecture=self.model.shape,
+            frame=self.frame,
+            seconds=self.seconds,
+            weights_sha256=hashlib.sha256(weights).hexdigest(),
+            losses=self.losses,
+            scene=self.scene.to_document(),
+        )
+        current = write_atomically(folder / stored.weights_name, weights)
+        document = {"format": FORMAT, "version": VERSION, **stored.model_dump()}
+        write_atomically(folder / "run.json", json.dumps(document, ensure_ascii=False).encode())
+        for earlier in set(folder.glob(f"weights-{'[0-9a-f]' * 12}.safetensors")) - {current}:
+            earlier.unlink()
+        return folder
+
+    def _checked(self, points: ArrayLike) -> np.ndarray:
+        if isinstance(points, np.ndarray) and points.shape == (0, self.scene.dim):
+            return points
+        try:
+            checked = as_points(points)
+        except ValueError as error:
+            raise LabError(f"Cannot use these points: {error}.") from None
+        if checked.shape[1] != self.scene.dim:
+            raise LabError(f"These points are {checked.shape[1]}D, but the scene is {self.scene.dim}D.")
+        return checked
+
+    def __repr__(self) -> str:
+        return f"Run({self.settings.method!r}, {self.scene!r}, seed={self.settings.seed})"
+
+
+class _Stored(Record):
+    settings: Settings
+    architecture: Architecture
+    frame: Frame
+    seconds: float
+    weights_sha256: str
+    losses: dict[str, list[float]]
+    scene: dict[str, Any]
+
+    @property
+    def weights_name(self) -> str:
+        return f"weights-{self.weights_sha256[:12]}.safetensors"
+
+
+def load_run(folder: str | PathLike[str]) -> Run:
+    """Open a folder that `Run.save` wrote."""
+    try:
+        document = json.loads((Path(folder) / "run.json").read_bytes())
+        with plain_errors(RunFileError):
+            stored = _Stored(**check_format(document, FORMAT, VERSION, RunFileError))
+        weights = (Path(folder) / stored.weights_name).read_bytes()
+        if hashlib.sha256(weights).hexdigest() != stored.weights_sha256:
+            raise RunFileError(f"{stored.weights_name} is damaged.")
+        scene = Scene.from_document(stored.scene)
+        sources, targets = (Pieces(len(scene.conditions), scene.dim) for _ in range(2))
+        model = Model(METHODS[stored.settings.method], stored.architecture, sources, targets, torch.Generator())
+        model.load_state_dict(safetensors.torch.load(weights))
+    except (json.JSONDecodeError, UnicodeDecodeError) as error:
+        raise RunFileError(f"Cannot load the run in {folder}. run.json is damaged: {error}.") from None
+    except (OSError, LabError, RuntimeError) as error:
+        raise RunFileError(f"Cannot load the run in {folder}. {error}") from None
+    return Run(scene, stored.settings, stored.frame, model.requires_grad_(False), stored.losses, stored.seconds)

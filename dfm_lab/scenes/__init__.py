@@ -1,0 +1,1 @@
+"""What is to be solved: conditions, their shapes, and the files that hold them."""

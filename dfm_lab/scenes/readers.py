@@ -1,0 +1,79 @@
+"""Loading a scene from a preset's name or from a JSON, CSV or NPZ file."""
+
+import json
+import re
+import zipfile
+import zlib
+from os import PathLike
+from pathlib import Path
+
+import numpy as np
+
+from dfm_lab.errors import SceneError
+from dfm_lab.scenes.scene import SIDES, Scene
+
+PRESET_FOLDER = Path(__file__).parent / "presets"
+PRESETS = ("paper-2d", "paper-3d", "head-on", "four-way", "bystander", "curves", "hard")
+
+
+def load_scene(source: str | PathLike[str]) -> Scene:
+    """A preset by its name, or a .json, .csv or .npz file. docs/formats.md describes the files."""
+    path = PRESET_FOLDER / f"{source}.json" if source in PRESETS else Path(source).expanduser()
+    if not path.is_file():
+        raise SceneError(f"“{source}” is neither a file nor a preset. The presets are {', '.join(PRESETS)}.")
+    try:
+        if path.suffix.lower() not in READERS:
+            raise SceneError(f"A scene file ends in one of {', '.join(READERS)}.")
+        scene = READERS[path.suffix.lower()](path)
+    except UnicodeDecodeError:
+        raise SceneError(f"Cannot load {path.name}. It is not UTF-8 text; save it as UTF-8.") from None
+    except (SceneError, OSError) as error:
+        raise SceneError(f"Cannot load {path.name}. {error}") from None
+    return scene.model_copy(update={"name": scene.name or path.stem})
+
+
+def _read_json(path: Path) -> Scene:
+    try:
+        document = json.loads(path.read_bytes())
+    except (json.JSONDecodeError, RecursionError) as error:
+        raise SceneError(f"It is not valid JSON: {error}.") from None
+    return Scene.from_document(document)
+
+
+def _read_csv(path: Path) -> Scene:
+    from dfm_lab.scenes.tables import read_table  # pandas loads only when there is a table to read
+
+    table = read_table(path, required=("x", "y", "condition", "domain"), optional=("z",))
+    has_height = "z" in table.cells and (table.cells["z"] != "").any()
+    points = table.numbers(["x", "y", "z"] if has_height else ["x", "y"])
+    domains = table.text("domain").str.lower()
+    if not (known := domains.isin(SIDES)).all():
+        line = known.idxmin()
+        raise SceneError(f"Line {line} has the domain “{domains[line]:.40}”; it must be source or target.")
+    codes, names = table.text("condition").factorize()
+    is_source = (domains == "source").to_numpy()
+    Scene.check_count(len(names))
+    groups = {}
+    for code, name in enumerate(names):
+        source, target = (points[(codes == code) & side] for side in (is_source, ~is_source))
+        groups[name] = (source if len(source) else None, target if len(target) else None)
+    return Scene.from_points(groups)
+
+
+def _read_npz(path: Path) -> Scene:
+    try:
+        with np.lib.npyio.NpzFile(path, allow_pickle=False) as archive:
+            arrays = dict(archive)
+    except (ValueError, EOFError, zipfile.BadZipFile, zlib.error) as error:
+        raise SceneError(f"It is not a whole NPZ archive of numeric arrays: {error}.") from None
+    groups: dict[str, dict[str, np.ndarray]] = {}
+    for key, values in arrays.items():
+        if named := re.fullmatch(r"(?:(.+)_)?(source|target)", key, re.IGNORECASE):
+            groups.setdefault(named[1] or "A", {})[named[2].lower()] = values
+    if not groups:
+        found = ", ".join(list(arrays)[:10]) or "nothing"
+        raise SceneError(f"It needs arrays named like red_source and red_target, but holds {found}.")
+    return Scene.from_points({name: (pair.get("source"), pair.get("target")) for name, pair in groups.items()})
+
+
+READERS = {".json": _read_json, ".csv": _read_csv, ".tsv": _read_csv, ".txt": _read_csv, ".npz": _read_npz}

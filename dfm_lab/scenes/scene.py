@@ -1,0 +1,176 @@
+"""A scene: up to eight conditions, each with an unpaired source and target."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import Any, Literal, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from pydantic import Field, model_validator
+
+from dfm_lab.errors import SceneError
+from dfm_lab.files import write_atomically
+from dfm_lab.records import Record, check_format, plain_errors
+from dfm_lab.scenes.shapes import Cloud, Points, Shape, lone_cloud, sample_shapes
+
+FORMAT, VERSION = "dfm-lab-scene", 1
+MAX_CONDITIONS = 8
+TRAINING_POINTS = 20_000
+"""Points drawn from a side that is made of shapes. A lone cloud is used whole."""
+
+Side = Literal["source", "target"]
+SIDES: tuple[Side, Side] = ("source", "target")
+
+
+class Condition(Record):
+    name: str = Field(min_length=1)
+    source: tuple[Shape, ...] = ()
+    target: tuple[Shape, ...] = ()
+
+
+class AffineMap(Record):
+    """A known true map, g*(x) = matrix·x + shift. Only the translation error ever reads it."""
+
+    kind: Literal["affine"] = "affine"
+    matrix: Points
+    shift: tuple[float, ...]
+
+    def __call__(self, points: np.ndarray) -> np.ndarray:
+        return points @ self.matrix.T + self.shift
+
+
+class Scene(Record):
+    name: str = ""
+    description: str = ""
+    conditions: tuple[Condition, ...]
+    true_map: AffineMap | None = None
+
+    def __init__(self, **values: Any) -> None:
+        with plain_errors(SceneError):
+            super().__init__(**values)
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        self.check_count(len(self.conditions))
+        for condition in self.conditions:
+            name = condition.name
+            if self.names.count(name) > 1:
+                raise ValueError(f"Two conditions are named “{name}”.")
+            if missing := [side for side in SIDES if not getattr(condition, side)]:
+                raise ValueError(f"Condition “{name}” has no {' and no '.join(missing)}.")
+            for side in SIDES:
+                if other := {shape.dim for shape in getattr(condition, side)} - {self.dim}:
+                    raise ValueError(
+                        f"Mixed dimensions: the {side} of “{name}” is {other.pop()}D, "
+                        f"but the scene begins in {self.dim}D."
+                    )
+        if self.true_map and {*self.true_map.matrix.shape, len(self.true_map.shift)} != {self.dim}:
+            raise ValueError(f"The true map needs a {self.dim}×{self.dim} matrix and {self.dim} shifts.")
+        return self
+
+    @staticmethod
+    def check_count(conditions: int) -> None:
+        if not 1 <= conditions <= MAX_CONDITIONS:
+            raise SceneError(f"A scene needs 1 to {MAX_CONDITIONS} conditions, not {conditions}.")
+
+    @classmethod
+    def from_points(
+        cls, points: Mapping[Any, tuple[ArrayLike | None, ArrayLike | None]], terrain: None = None
+    ) -> Self:
+        """A scene from `{name: (source, target)}`. The arrays are (n, d); n may differ between them."""
+        if terrain is not None:
+            raise SceneError("This release has no scenes on a terrain; pass terrain=None.")
+        if not isinstance(points, Mapping):
+            raise SceneError("The points must be a mapping such as {'red': (source, target)}.")
+        conditions = []
+        for name, pair in points.items():
+            if not hasattr(pair, "__len__") or len(pair) != 2:
+                raise SceneError(f"Condition “{name}” must be a pair of arrays: (source, target).")
+            sides = {}
+            for side, values in zip(SIDES, pair, strict=True):
+                try:
+                    with plain_errors(SceneError):
+                        sides[side] = [] if values is None else [Cloud.model_validate({"points": values})]
+                except SceneError as error:
+                    cause = str(error).removeprefix("points: ")
+                    raise SceneError(f"In the {side} of condition “{name}”, {cause}.") from None
+            conditions.append({"name": str(name), **sides})
+        return cls(conditions=conditions)
+
+    @classmethod
+    def from_document(cls, document: object) -> Self:
+        return cls(**check_format(document, FORMAT, VERSION, SceneError))
+
+    def to_document(self) -> dict[str, Any]:
+        return {"format": FORMAT, "version": VERSION, **self.model_dump(mode="json", exclude_none=True)}
+
+    def to_json(self) -> str:
+        return json.dumps(self.to_document(), ensure_ascii=False)
+
+    def save(self, path: str | PathLike[str]) -> Path:
+        if Path(path).suffix.lower() != ".json":
+            raise SceneError(f"Scenes are saved as JSON, so {Path(path).name!r} must end in .json.")
+        return write_atomically(Path(path), self.to_json().encode())
+
+    @property
+    def names(self) -> list[str]:
+        return [condition.name for condition in self.conditions]
+
+    @property
+    def dim(self) -> int:
+        return self.conditions[0].source[0].dim
+
+    def shapes(self, side: Side) -> list[tuple[Shape, ...]]:
+        return [getattr(condition, side) for condition in self.conditions]
+
+    def sample(self, side: Side, count: int, seed: int | np.random.Generator = 0) -> list[np.ndarray]:
+        """`count` points from this side of each condition."""
+        rng = np.random.default_rng(seed)
+        return [sample_shapes(shapes, rng, count) for shapes in self.shapes(side)]
+
+    def training_points(self, side: Side, rng: np.random.Generator) -> list[np.ndarray]:
+        return [
+            sample_shapes(shapes, rng, TRAINING_POINTS) if (cloud := lone_cloud(shapes)) is None else cloud
+            for shapes in self.shapes(side)
+        ]
+
+    @cached_property
+    def overview(self) -> np.ndarray:
+        """A fixed sample of the whole scene, by which it is centred, scaled and framed."""
+        rng = np.random.default_rng(0)
+        return np.concatenate([points for side in SIDES for points in self.sample(side, 1000, rng)])
+
+    @property
+    def radius(self) -> float:
+        """The root-mean-square distance of the scene's points from their centre; 1 if all coincide."""
+        return float(np.sqrt((self.overview - self.overview[0]).var(0).sum())) or 1.0
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Equal for scenes that give equal results, whatever they and their conditions are called."""
+        digest = hashlib.sha256(self.true_map.model_dump_json().encode() if self.true_map else b"")
+        for shapes in (*self.shapes("source"), *self.shapes("target")):
+            for shape in shapes:
+                cloud = isinstance(shape, Cloud)
+                digest.update(f"{shape.kind} {shape.dim}".encode())
+                digest.update(shape.points.tobytes() if cloud else shape.model_dump_json().encode())
+            digest.update(b"end of side")
+        return digest.hexdigest()
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Scene) and self._identity() == other._identity()
+
+    def __hash__(self) -> int:
+        return hash(self._identity())
+
+    def _identity(self) -> tuple[str, ...]:
+        return self.fingerprint, self.name, self.description, *self.names
+
+    def __repr__(self) -> str:
+        return f"Scene({self.name!r}, {self.dim}D, conditions={self.names})"
+
+    __str__ = __repr__

@@ -1,0 +1,79 @@
+"""Training a method on a scene, in the scene's own units."""
+
+import copy
+import time
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import torch
+
+from dfm_lab.errors import SceneError, SettingsError
+from dfm_lab.flow.methods import METHODS
+from dfm_lab.flow.recipes import RECIPES, Recipe
+from dfm_lab.flow.threads import one_thread
+from dfm_lab.flow.training import Phase, Training
+from dfm_lab.frame import Frame
+from dfm_lab.run import Run
+from dfm_lab.scenes.scene import SIDES, Scene
+from dfm_lab.settings import Settings
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """Training so far. `progress` runs from 0 to 1, and `run` is a copy that later steps leave alone."""
+
+    phase: Phase
+    progress: float
+    run: Run
+
+
+def train(scene: Scene, method: str = "dfm", **settings: Any) -> Run:
+    """Train one method to the end. The keywords are those of `Settings`."""
+    return deque(train_live(scene, Settings(method=method, **settings)), maxlen=1)[0].run
+
+
+def train_live(scene: Scene, settings: Settings) -> Iterator[Snapshot]:
+    """Train, yielding a snapshot every few steps. The last one holds the finished run."""
+    if not isinstance(scene, Scene):
+        raise SceneError(f"Expected a Scene, not {type(scene).__name__}. Use load_scene or Scene.from_points.")
+    resumed, seconds = time.perf_counter(), 0.0
+    settings = settings.for_scene(scene)
+    recipe = _recipe(settings)
+    frame = Frame(centre=scene.overview.mean(0).tolist(), unit=scene.radius / recipe.radius)
+    rng = np.random.default_rng([settings.seed, 1])
+    with one_thread():
+        sources, targets = ([frame.inward(p) for p in scene.training_points(side, rng)] for side in SIDES)
+        bandwidths = (settings.sigma_space or 0) / frame.unit, settings.sigma_time or 0
+        method, device = METHODS[settings.method], _device(settings.device)
+        training = Training(method, recipe, sources, targets, bandwidths, settings.seed, device)
+    for phase in training.run(interleaved=settings.schedule == "interleaved"):
+        model = copy.deepcopy(training.model).cpu().requires_grad_(False)
+        losses = {name: history.copy() for name, history in training.losses.items()}
+        seconds += time.perf_counter() - resumed
+        yield Snapshot(phase, training.progress, Run(scene, settings, frame, model, losses, seconds))
+        resumed = time.perf_counter()
+
+
+def _recipe(settings: Settings) -> Recipe:
+    """The named recipe, with the user's steps and learning rate for the field."""
+    recipe = RECIPES[settings.recipe]
+    steps = settings.steps or recipe.field.steps
+    return replace(
+        recipe,
+        field=replace(recipe.field, steps=steps, rate=settings.learning_rate or recipe.field.rate),
+        extra_steps=0 if settings.steps else recipe.extra_steps,
+        bend=replace(recipe.bend, steps=min(recipe.bend.steps, steps))
+        if settings.schedule == "interleaved"
+        else recipe.bend,
+    )
+
+
+def _device(name: str) -> torch.device:
+    try:
+        torch.zeros(1, device=name).cpu()
+    except (RuntimeError, AssertionError, ImportError) as error:
+        raise SettingsError(f"The device {name!r} cannot be used here: {str(error).splitlines()[0]}") from None
+    return torch.device(name)
