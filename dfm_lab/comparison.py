@@ -32,7 +32,8 @@ class Comparison(dict[str, Run]):
         """Write report.json, paths.csv, and each run in a folder named after its method."""
         for method, run in self.items():
             run.save(Path(folder, method))
-        write_atomically(Path(folder, "paths.csv"), paths_csv(run.paths() for run in self.values()))
+        names = next(iter(self.values())).scene.names
+        write_atomically(Path(folder, "paths.csv"), paths_csv(names, (run.paths() for run in self.values())))
         write_atomically(Path(folder, "report.json"), json.dumps(self.report(), indent=2).encode())
 
     def __repr__(self) -> str:

@@ -13,7 +13,6 @@ class Paths:
     """`flow` and `interpolant` are (frames, conditions, particles, d), at even times from 0 to 1."""
 
     method: str
-    names: list[str]
     flow: np.ndarray
     interpolant: np.ndarray
 
@@ -23,7 +22,7 @@ def _as_text(name: str) -> str:
     return f"'{name}" if name.lstrip().startswith(("=", "+", "-", "@")) else name
 
 
-def paths_csv(all_paths: Iterable[Paths]) -> bytes:
+def paths_csv(names: list[str], all_paths: Iterable[Paths]) -> bytes:
     """One row for each particle at each time. docs/formats.md describes the columns."""
     text = io.StringIO()
     writer = csv.writer(text)
@@ -34,7 +33,7 @@ def paths_csv(all_paths: Iterable[Paths]) -> bytes:
             writer.writerow(["method", "path", "condition", "particle", "t", *axes])
         times = np.linspace(0, 1, frames).tolist()
         for kind, points in (("flow", paths.flow), ("interpolant", paths.interpolant)):
-            for name, particles in zip(map(_as_text, paths.names), points.transpose(1, 2, 0, 3), strict=True):
+            for name, particles in zip(map(_as_text, names), points.transpose(1, 2, 0, 3), strict=True):
                 writer.writerows(
                     (paths.method, kind, name, particle, t, *point)
                     for particle, path in enumerate(particles.tolist())

@@ -94,7 +94,7 @@ class Run:
             t = torch.linspace(0, 1, steps + 1, dtype=x.dtype).repeat_interleave(count).expand(len(x), -1)
             z = interpolate(self.model.bend, x.repeat(1, steps + 1, 1), y.repeat(1, steps + 1, 1), t[..., None]).z
             moved = z.unflatten(1, (steps + 1, count)).transpose(0, 1) - x
-        return Paths(self.settings.method, self.scene.names, flow, sources + self.frame.lengths(moved))
+        return Paths(self.settings.method, flow, sources + self.frame.lengths(moved))
 
     @cached_property
     def metrics(self) -> Scores:

@@ -1,14 +1,15 @@
 """Scoring a flow on a scene. docs/method.md defines each figure."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
 from dfm_lab.flow import metrics
 from dfm_lab.flow.solver import MIN_STEPS
 from dfm_lab.scenes.scene import Scene
-from dfm_lab.scenes.shapes import lone_cloud, sample_shapes
+from dfm_lab.scenes.shapes import lone_cloud
 
 TEST_POINTS = 500
 APPROACH_POINTS = 100
@@ -28,26 +29,38 @@ class Scores:
     path_length: float
 
 
-def score(scene: Scene, trace: Callable[[np.ndarray, int], np.ndarray], seed: int) -> Scores:
-    """Score `trace` on test points that depend on the seed alone, so every method meets the same ones."""
-    rng = np.random.default_rng([seed, 2])
-    starts = np.concatenate(scene.sample("source", TEST_POINTS, rng))
-    flown = trace(starts, MIN_STEPS)
-    paths = np.split(flown, len(scene.conditions), axis=1)
-    ends = [path[-1] for path in paths]
-    targets, distances, floors = [], [], []
-    for shapes, end in zip(scene.shapes("target"), ends, strict=True):
+def share_arrived(scene: Scene, ends: Sequence[np.ndarray] | np.ndarray) -> float:
+    """The share of each condition's end points that reached its own target, averaged."""
+    targets = scene.sample("target", TEST_POINTS)
+    return float(np.mean(metrics.arrived(list(ends), targets, SLACK * scene.radius)))
+
+
+@lru_cache(maxsize=1)
+def _test_targets(scene: Scene, seed: int) -> tuple[list[np.ndarray], float]:
+    """A sample of each target, and the EMD floor. Methods that are compared share both."""
+    samples, floors = [], []
+    drawn = scene.sample("target", 2 * TEST_POINTS, np.random.default_rng([seed, 4]))
+    for shapes, points in zip(scene.shapes("target"), drawn, strict=True):
         # The floor needs two samples with no point in common, and EMD is taken at the same size.
         cloud = lone_cloud(shapes)
         size = TEST_POINTS if cloud is None else int(np.clip(len(cloud) // 2, 1, TEST_POINTS))
-        drawn = sample_shapes(shapes, rng, 2 * TEST_POINTS)
-        targets.append(drawn[:TEST_POINTS])
-        distances.append(metrics.emd(end[:size], drawn[:size]))
-        floors.append(metrics.emd(drawn[size : 2 * size], drawn[:size]))
+        samples.append(points[:size])
+        floors.append(metrics.emd(points[size : 2 * size], points[:size]))
+    return samples, float(np.mean(floors))
+
+
+def score(scene: Scene, trace: Callable[[np.ndarray, int], np.ndarray], seed: int) -> Scores:
+    """Score `trace` on test points that depend on the seed alone, so every method meets the same ones."""
+    starts = np.concatenate(scene.sample("source", TEST_POINTS, np.random.default_rng([seed, 2])))
+    flown = trace(starts, MIN_STEPS)
+    paths = np.split(flown, len(scene.conditions), axis=1)
+    ends = [path[-1] for path in paths]
+    targets, floor = _test_targets(scene, seed)
+    distances = [metrics.emd(end[: len(target)], target) for end, target in zip(ends, targets, strict=True)]
     return Scores(
-        arrived=float(np.mean(metrics.arrived(ends, targets, SLACK * scene.radius))),
+        arrived=share_arrived(scene, ends),
         emd=float(np.mean(distances)),
-        emd_floor=float(np.mean(floors)),
+        emd_floor=floor,
         te=metrics.translation_error(flown[-1], scene.true_map(starts)) if scene.true_map else None,
         closest_approach=metrics.closest_approach([path[:, :APPROACH_POINTS] for path in paths]),
         path_length=metrics.path_length(flown),

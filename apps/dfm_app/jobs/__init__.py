@@ -1,0 +1,1 @@
+"""Training in worker processes, so that the server only serves."""

@@ -1,0 +1,38 @@
+"""Starting and stopping the page's server."""
+
+import signal
+import sys
+import time
+import webbrowser
+
+from dfm_app.jobs.pool import Pool
+from dfm_lab.errors import LabError
+
+LOOPBACK = "127.0.0.1"
+
+
+def serve(port: int | None, open_browser: bool) -> None:
+    """Serve until interrupted."""
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+    with Pool() as pool:
+        # The workers load torch and train the opening scene while this process loads Gradio.
+        from dfm_app.jobs.job import Job
+        from dfm_lab import Settings, load_scene
+        from dfm_lab.flow.methods import COMPARED
+
+        opening = load_scene("paper-2d")
+        pool.request("start-up", [Job.of(opening, Settings(method=method)) for method in COMPARED])
+
+        from dfm_app.page import build_page, launch_options
+
+        page = build_page(pool, "paper-2d")
+        try:
+            _, url, _ = page.launch(server_name=LOOPBACK, server_port=port, **launch_options())
+        except OSError:
+            busy = f"Port {port} is not available" if port else "No port near 7860 is free"
+            raise LabError(f"{busy}. Choose another with --port.") from None
+        print(f"DFM Lab is at {url} (Ctrl-C stops it)", flush=True)
+        if open_browser:
+            webbrowser.open(url)
+        while True:
+            time.sleep(3600)

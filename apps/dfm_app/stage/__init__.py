@@ -1,0 +1,1 @@
+"""The drawing and playback component. Its browser side is in web/."""

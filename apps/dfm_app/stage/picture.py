@@ -1,0 +1,59 @@
+"""A run, packed for the browser to play. web/picture.js unpacks it."""
+
+import base64
+from typing import Any
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from dfm_lab.paths import Paths
+from dfm_lab.run import Run
+
+ARROWS_ACROSS = {2: 19, 3: 8}
+ARROW_TIMES = 17
+CURVE_POINTS = 60
+
+
+def pack(values: np.ndarray) -> dict[str, Any]:
+    """Vectors as base64 int16 about their own centre: an eighth the size of JSON, and finer than a pixel."""
+    flat = values.reshape(-1, values.shape[-1])
+    centre = (flat.min(0) + flat.max(0)) / 2
+    step = np.abs(flat - centre).max() / 32767 or 1.0
+    data = base64.b64encode(np.rint((flat - centre) / step).astype("<i2").tobytes()).decode()
+    return {"shape": values.shape, "centre": centre.tolist(), "step": float(step), "data": data}
+
+
+def _field(run: Run, paths: Paths) -> dict[str, Any]:
+    """The velocity on a grid. `taught` marks where the interpolant passes; elsewhere the field guesses."""
+    dim = run.scene.dim
+    visited = paths.interpolant.reshape(len(paths.interpolant), -1, dim)
+    low, high = visited.min((0, 1)), visited.max((0, 1))
+    spacing = max((high - low).max(), run.scene.radius) / (ARROWS_ACROSS[dim] - 2)
+    counts = np.ceil((high - low) / spacing).astype(int) + 2
+    axes = [middle + spacing * (np.arange(n) - (n - 1) / 2) for middle, n in zip((low + high) / 2, counts, strict=True)]
+    grid = np.stack(np.meshgrid(*axes), -1).reshape(-1, dim)
+    times = np.linspace(0, 1, ARROW_TIMES)
+    velocities = np.stack([run.velocity(grid, t) for t in times])
+    taught = np.stack([KDTree(visited[round(t * (len(visited) - 1))]).query(grid)[0] < 0.75 * spacing for t in times])
+    usual = np.linalg.norm(velocities, axis=-1)[taught].mean() if taught.any() else 0
+    # Arrows are to scale with each other; one of the usual speed spans most of a cell.
+    arrows = velocities * 0.7 * spacing / max(usual, 0.1 * run.scene.radius)
+    return {"grid": pack(grid), "arrows": pack(arrows), "taught": pack(taught[..., None].astype(float))}
+
+
+def encode(run: Run, paths: Paths, flowing: bool) -> dict[str, Any]:
+    """Until the field has begun to learn (`flowing`), there is only the interpolant to show."""
+    starts = paths.interpolant[0]
+    # The σ1 circle rides on each condition's most central particle.
+    riders = np.linalg.norm(starts - starts.mean(1, keepdims=True), axis=-1).argmin(1)
+    picture = {"interpolant": pack(paths.interpolant), "riders": riders.tolist()}
+    return picture | {"flow": pack(paths.flow), "field": _field(run, paths)} if flowing else picture
+
+
+def loss_curves(losses: dict[str, list[float]]) -> dict[str, list[float]]:
+    """Each loss, averaged down to a few points."""
+    return {
+        name: [float(f"{part.mean():.3g}") for part in np.array_split(history, min(len(history) // 4 + 1, CURVE_POINTS))]
+        for name, history in losses.items()
+        if history
+    }

@@ -1,0 +1,21 @@
+/** A new element. Strings among the children become text, never markup. */
+export function make(tag, properties = {}, ...children) {
+  const element = Object.assign(document.createElement(tag), properties);
+  element.append(...children);
+  return element;
+}
+
+export const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
+
+export function saveFile(name, text) {
+  const link = make("a", { download: name, href: URL.createObjectURL(new Blob([text])) });
+  link.click();
+  setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
+}
+
+/** The page's current colours, for what is painted rather than styled. */
+export function readTheme(element) {
+  const style = getComputedStyle(element);
+  const names = ["paper", "ink", "soft", "line", "grid", "wash"];
+  return Object.fromEntries(names.map((name) => [name, style.getPropertyValue(`--${name}`).trim()]));
+}

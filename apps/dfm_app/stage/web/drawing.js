@@ -1,0 +1,109 @@
+// The scene being edited, with its history. Documents are never changed in place.
+
+export const SIDES = ["source", "target"];
+const HISTORY = 200;
+
+export class Drawing {
+  /** `onChange(committed)` runs after every change; only committed ones are worth training on. */
+  constructor(doc, onChange) {
+    this.doc = this.committed = { ...doc, origin: 0 };
+    this.origins = 0;
+    this.past = [];
+    this.future = [];
+    this.selected = null;
+    this.onChange = onChange;
+  }
+
+  /** Every shape, with its address {q, side, index}. */
+  get items() {
+    return this.doc.conditions.flatMap((condition, q) =>
+      SIDES.flatMap((side) => condition[side].map((shape, index) => ({ q, side, index, shape }))),
+    );
+  }
+
+  get selectedShape() {
+    return this.selected && this.doc.conditions[this.selected.q][this.selected.side][this.selected.index];
+  }
+
+  isSelected({ q, side, index }) {
+    return this.selected?.q === q && this.selected.side === side && this.selected.index === index;
+  }
+
+  select(address) {
+    this.selected = address && { q: address.q, side: address.side, index: address.index };
+    this.onChange(false);
+  }
+
+  /** Add a shape and select it. The index after the last condition starts a new one. */
+  add(q, side, shape) {
+    const taken = this.doc.conditions.map((condition) => condition.name);
+    const name = [..."ABCDEFGHI"].find((letter) => !taken.includes(letter));
+    const condition = this.doc.conditions[q] ?? { name, source: [], target: [] };
+    this.selected = { q, side, index: condition[side].length };
+    this.#reshape(this.doc.conditions.toSpliced(q, 1, { ...condition, [side]: [...condition[side], shape] }));
+  }
+
+  /** Put a shape in the place of the selected one; with no shape, delete it. */
+  replace(...shape) {
+    const { q, side, index } = this.selected;
+    const condition = { ...this.doc.conditions[q], [side]: this.doc.conditions[q][side].toSpliced(index, 1, ...shape) };
+    if (!shape.length) this.selected = null;
+    const conditions = this.doc.conditions.with(q, condition);
+    this.#reshape(conditions.filter((own) => own.source.length || own.target.length));
+  }
+
+  remove() {
+    if (!this.selected) return;
+    this.replace();
+    this.commit();
+  }
+
+  rename(q, name) {
+    this.doc = { ...this.doc, conditions: this.doc.conditions.with(q, { ...this.doc.conditions[q], name }) };
+    this.commit();
+  }
+
+  /** Switch to another scene. `origin` tells scenes apart when undo goes back past the switch. */
+  open(doc) {
+    this.doc = { ...doc, origin: ++this.origins };
+    this.selected = null;
+    this.commit();
+  }
+
+  commit() {
+    if (this.doc === this.committed) return;
+    this.past = [...this.past.slice(1 - HISTORY), this.committed];
+    this.future = [];
+    this.committed = this.doc;
+    this.onChange(true);
+  }
+
+  /** Drop what has changed since the last commit. */
+  revert() {
+    this.doc = this.committed;
+    this.select(null);
+  }
+
+  undo() {
+    this.#travel(this.past, this.future);
+  }
+
+  redo() {
+    this.#travel(this.future, this.past);
+  }
+
+  #travel(from, to) {
+    if (!from.length) return;
+    to.push(this.committed);
+    this.doc = this.committed = from.pop();
+    this.selected = null;
+    this.onChange(true, true);
+  }
+
+  /** A scene's story and its true map no longer hold once its shapes have changed. */
+  #reshape(conditions) {
+    const name = this.doc.description ? `${this.doc.name}, edited` : this.doc.name;
+    this.doc = { ...this.doc, name, description: "", true_map: null, conditions };
+    this.onChange(false);
+  }
+}

@@ -1,0 +1,123 @@
+// The drawing itself: sources (filled), targets (dashed), their labels and the selected shape's handles.
+import { OUTLINE, frameOf, handlesOf, pointOf } from "./shapes.js";
+
+export const HANDLE_CLEARANCE = 22;
+
+/** The ellipse that a frame makes on the screen, in any view. */
+function ellipseOf(frame, lens) {
+  const [x, y] = lens.project(...frame.centre);
+  let [xx, xy, yy] = [0, 0, 0];
+  frame.centre.forEach((_, axis) => {
+    const [tipX, tipY] = lens.project(...pointOf(frame, [0, 0, 0].with(axis, OUTLINE)));
+    xx += (tipX - x) ** 2;
+    xy += (tipX - x) * (tipY - y);
+    yy += (tipY - y) ** 2;
+  });
+  const [middle, gap] = [(xx + yy) / 2, Math.hypot((xx - yy) / 2, xy)];
+  const radii = [middle + gap, middle - gap].map((square) => Math.sqrt(Math.max(square, 4)));
+  return { x, y, radii, turn: Math.atan2(2 * xy, xx - yy) / 2, halfHeight: Math.sqrt(yy) };
+}
+
+// Each painter returns the top and bottom of what it drew.
+const PAINTERS = {
+  blob(pen, shape, isSource, lens) {
+    const { x, y, radii, turn, halfHeight } = ellipseOf(shape, lens);
+    pen.beginPath();
+    pen.ellipse(x, y, ...radii, turn, 0, 2 * Math.PI);
+    pen.globalAlpha = isSource ? 0.15 : 0.03;
+    pen.fill();
+    pen.globalAlpha = isSource ? 0.45 : 0.95;
+    pen.lineWidth = isSource ? 1 : 1.8;
+    pen.stroke();
+    return [y - halfHeight, y + halfHeight];
+  },
+
+  stroke(pen, shape, isSource, lens) {
+    const pixels = shape.points.map((point) => lens.project(...point));
+    const reach = Math.max(OUTLINE * shape.spread * pixels[0][2], 2);
+    const line = new Path2D();
+    for (const [x, y] of [pixels[0], ...pixels]) line.lineTo(x, y);
+    pen.globalAlpha = 0.95;
+    pen.lineWidth = 1.8;
+    if (!isSource) pen.stroke(line);
+    pen.setLineDash([]);
+    pen.globalAlpha = isSource ? 0.22 : 0.1;
+    pen.lineWidth = 2 * reach;
+    pen.lineCap = pen.lineJoin = "round";
+    pen.stroke(line);
+    const heights = pixels.map(([, y]) => y);
+    return [Math.min(...heights) - reach, Math.max(...heights) + reach];
+  },
+
+  cloud(pen, shape, isSource, lens) {
+    const pixels = shape.points.map((point) => lens.project(...point));
+    pen.setLineDash([]);
+    pen.globalAlpha = isSource ? 0.22 : 0.4;
+    pen.lineWidth = 0.8;
+    for (const [x, y] of pixels) {
+      pen.beginPath();
+      pen.arc(x, y, 2, 0, 2 * Math.PI);
+      if (isSource) pen.fill();
+      else pen.stroke();
+    }
+    const heights = pixels.map(([, y]) => y);
+    return [Math.min(...heights), Math.max(...heights)];
+  },
+};
+
+/** A line down to the floor, which tells height from depth. */
+function paintPlumbLine(pen, [x, y, z], lens) {
+  const [footX, footY] = lens.project(x, y, lens.box[2][0]);
+  pen.globalAlpha = 0.4;
+  pen.lineWidth = 1;
+  pen.beginPath();
+  pen.moveTo(...lens.project(x, y, z).slice(0, 2));
+  pen.lineTo(footX, footY);
+  pen.ellipse(footX, footY, 3, 1.5, 0, 0, 2 * Math.PI);
+  pen.stroke();
+}
+
+function paintHandles(pen, shape, lens, theme) {
+  const frame = frameOf(shape);
+  pen.globalAlpha = 1;
+  pen.strokeStyle = theme.ink;
+  pen.lineWidth = 1;
+  pen.setLineDash([2, 3]);
+  pen.beginPath();
+  for (const corner of [[1, 1], [1, -1], [-1, -1], [-1, 1], [1, 1]]) {
+    pen.lineTo(...lens.project(...pointOf(frame, corner.map((sign) => sign * OUTLINE))).slice(0, 2));
+  }
+  pen.stroke();
+  if (lens.eye) return;
+  pen.setLineDash([]);
+  pen.lineWidth = 1.5;
+  pen.fillStyle = theme.paper;
+  for (const { role, point } of handlesOf(shape, HANDLE_CLEARANCE / lens.scale)) {
+    const [x, y] = lens.project(...point);
+    pen.beginPath();
+    pen.roundRect(x - 5, y - 5, 10, 10, role === "resize" ? 1 : 5);
+    pen.fill();
+    pen.stroke();
+  }
+}
+
+export function paintScene(pen, drawing, lens, colours, theme) {
+  for (const { q, side, shape } of drawing.items) {
+    const isSource = side === "source";
+    const { centre } = frameOf(shape);
+    pen.save();
+    pen.fillStyle = pen.strokeStyle = colours[q];
+    if (lens.eye) paintPlumbLine(pen, centre, lens);
+    pen.setLineDash(isSource ? [] : [5, 4]);
+    const [top, bottom] = PAINTERS[shape.kind](pen, shape, isSource, lens);
+    // Sources are labelled above and targets below, since one often lies on another.
+    const name = drawing.doc.conditions[q].name;
+    pen.globalAlpha = 1;
+    pen.font = "600 12px system-ui, sans-serif";
+    pen.textAlign = "center";
+    const label = `${name.length > 14 ? `${name.slice(0, 13)}…` : name} ${side}`;
+    pen.fillText(label, lens.project(...centre)[0], isSource ? top - 7 : bottom + 15);
+    pen.restore();
+  }
+  if (drawing.selected) paintHandles(pen, drawing.selectedShape, lens, theme);
+}

@@ -1,0 +1,119 @@
+// One method's panel: which result it shows, and the words and loss curves under it.
+import { make } from "./dom.js";
+import { unpackPicture } from "./picture.js";
+import { Plot } from "./plot.js";
+
+const SVG = "http://www.w3.org/2000/svg";
+
+function lossCurve(name, values) {
+  const logs = values.map((value) => Math.log(Math.max(value, 1e-30)));
+  const [low, high] = [Math.min(...logs), Math.max(...logs)];
+  const points = logs.map((v, i) => [(56 * i) / (logs.length - 1 || 1), 30 - (28 * (v - low)) / (high - low || 1)]);
+  const [svg, line] = ["svg", "polyline"].map((tag) => document.createElementNS(SVG, tag));
+  line.setAttribute("points", points.join(" "));
+  svg.append(line);
+  const title = `The ${name} loss over training, on a log scale: from ${values[0]} to ${values.at(-1)}`;
+  return make("span", { title }, svg, `${name} loss`);
+}
+
+export class Panel {
+  /** The report on show and the last finished one, each as {view, picture, revision}. */
+  shown = null;
+  finished = null;
+  state = "waiting";
+  status = "Starting…";
+
+  constructor(element, method, stage) {
+    this.element = element;
+    this.stage = stage;
+    this.plot = new Plot(this.part("plot"), stage);
+    this.select = element.querySelector("select");
+    this.select.append(...Object.entries(stage.setup.methods).map(([value, m]) => make("option", { value }, m.label)));
+    this.select.value = method;
+    this.select.onchange = () => {
+      this.clear();
+      stage.request();
+    };
+    this.render();
+  }
+
+  part(name) {
+    return this.element.querySelector(`.${name}`);
+  }
+
+  get method() {
+    return this.select.value;
+  }
+
+  get busy() {
+    return this.state === "waiting" || this.state === "training";
+  }
+
+  /** Whether the picture belongs to an earlier scene or earlier settings, with nothing on its way. */
+  get outdated() {
+    return Boolean(this.shown) && !this.busy && this.shown.revision < this.stage.wantedRevision;
+  }
+
+  /** Forget the results, which are of another method or another scene. */
+  clear() {
+    this.shown = this.finished = null;
+    this.state = "waiting";
+    this.status = "Starting…";
+    this.render();
+  }
+
+  receive(view, revision) {
+    if (view.state === "failed") return this.halt("failed");
+    const mark = `${revision} ${view.state} ${view.progress}`;
+    if (mark === this.mark) return;
+    this.mark = mark;
+    this.state = view.state;
+    this.status = view.status;
+    if (view.picture) {
+      const { picture: packed, ...rest } = view;
+      const data = (packed.flow ?? packed.interpolant).data;
+      const picture = data === this.shown?.data ? this.shown.picture : unpackPicture(packed);
+      this.shown = { view: JSON.parse(JSON.stringify(rest)), picture, data, revision };
+      if (view.state === "done") this.finished = this.shown;
+    }
+    this.render();
+  }
+
+  /** No more is coming. A stopped run keeps the flow it has learned so far; otherwise the last result returns. */
+  halt(state) {
+    if (state === "stopped" && !this.busy) return;
+    if (state !== "stopped" || !this.shown?.picture.flow) this.shown = this.finished;
+    this.state = state;
+    this.status = { stopped: "Stopped", failed: "No result", idle: "" }[state];
+    this.mark = null;
+    this.render();
+  }
+
+  render() {
+    const view = this.shown?.view ?? {};
+    const partial = !this.busy && view.state === "training";
+    this.element.dataset.state = this.state;
+    this.part("summary").textContent = this.stage.setup.methods[this.method].summary;
+    this.part("progress").firstChild.style.width = this.state === "training" ? `${100 * view.progress}%` : 0;
+
+    const judged = !this.busy && view.verdict;
+    this.part("verdict").textContent = judged ? view.verdict : this.status;
+    this.part("verdict").dataset.grade = judged && !this.outdated ? view.grade : "";
+    const figures = (view.figures ?? []).map(({ name, value, hint }) =>
+      make("span", { title: hint }, `${name} `, make("b", {}, value)),
+    );
+    const soFar = this.state === "training" && view.verdict ? `So far, ${view.verdict}` : "";
+    this.part("figures").replaceChildren(...(this.busy ? [soFar] : figures));
+    this.part("losses").replaceChildren(...Object.entries(view.losses ?? {}).map((loss) => lossCurve(...loss)));
+
+    const notes = [
+      this.outdated && "Earlier result",
+      partial && `Stopped at ${Math.floor(100 * view.progress)} % of training`,
+      this.shown && !this.shown.picture.flow && "Interpolant",
+    ];
+    this.part("badge").textContent = notes.filter(Boolean).join(" · ");
+    this.part("badge").hidden = !notes.some(Boolean);
+    this.plot.show(this.shown?.picture ?? null);
+    this.plot.outdated = true;
+  }
+}

@@ -1,0 +1,86 @@
+// One panel's picture: a Plotly backdrop, a canvas for what stands still, and one for what moves.
+import { Backdrop } from "./backdrop.js";
+import { paintField, paintParticles, paintPaths, paintSigma, paintTrails } from "./paint-motion.js";
+import { paintScene } from "./paint-scene.js";
+import { Tracks, between } from "./picture.js";
+
+const GLIDE_MS = 160;
+const KINDS = { flow: ["flow"], interpolant: ["interpolant"], both: ["interpolant", "flow"] };
+
+function freshPen(canvas, { width, height }) {
+  const [across, down] = [width, height].map((length) => Math.round(length * devicePixelRatio));
+  if (canvas.width !== across || canvas.height !== down) Object.assign(canvas, { width: across, height: down });
+  const pen = canvas.getContext("2d");
+  pen.reset();
+  pen.scale(devicePixelRatio, devicePixelRatio);
+  return pen;
+}
+
+export class Plot {
+  picture = null;
+  /** The paths on show, lowest first, as {kind, paths, tracks}. */
+  layers = [];
+  glide = null;
+
+  constructor(element, stage) {
+    this.element = element;
+    this.stage = stage;
+    this.backdrop = new Backdrop(element.querySelector(".backdrop"), stage.setup.plotlyUrl);
+    [this.still, this.moving] = element.querySelectorAll("canvas");
+    new ResizeObserver(() => this.refocus()).observe(element);
+  }
+
+  /** The camera, the size or the theme has changed. */
+  refocus() {
+    const { clientWidth: width, clientHeight: height } = this.element;
+    this.lens = width >= 10 && height >= 10 ? this.stage.camera.lens(width, height) : null;
+    this.unfocused = this.outdated = true;
+  }
+
+  show(picture) {
+    if (picture === this.picture) return;
+    this.glide = { from: this.layers, start: performance.now() };
+    this.picture = picture;
+  }
+
+  /** Paint whatever has changed. `faded` marks a result that no longer matches the drawing. */
+  paint(t, { faded, sigma }) {
+    if (!this.lens) return;
+    const { drawing, options, theme, markers, setup } = this.stage;
+    const alpha = faded ? 0.35 : 1;
+    const strength = (layer) => alpha * (layer === this.layers.at(-1) ? 1 : 0.5);
+    if (this.unfocused) this.backdrop.show(this.lens, theme);
+    if (this.outdated || this.glide) {
+      this.#arrange(options.show);
+      const pen = freshPen(this.still, this.lens);
+      for (const layer of options.paths || options.trails ? this.layers : []) {
+        paintPaths(pen, layer.tracks, setup.style, options.paths, strength(layer));
+      }
+      paintScene(pen, drawing, this.lens, setup.style.colours, theme);
+    } else if (t === this.paintedAt) {
+      return;
+    }
+    this.unfocused = this.outdated = false;
+    this.paintedAt = t;
+
+    const pen = freshPen(this.moving, this.lens);
+    for (const layer of this.layers) {
+      const onTop = layer === this.layers.at(-1);
+      if (options.trails && onTop) paintTrails(pen, layer.tracks, t, setup.style.colours, alpha);
+      paintParticles(pen, layer.tracks, t, onTop ? markers.solid : markers.hollow, 0.8 * strength(layer));
+    }
+    if (options.field && this.picture?.field) paintField(pen, this.picture.field, t, this.lens, theme.ink);
+    if (sigma > 0 && this.layers.length) paintSigma(pen, this.layers.at(-1).tracks, this.picture.riders, t, sigma, theme);
+  }
+
+  #arrange(show) {
+    const share = this.glide ? (performance.now() - this.glide.start) / GLIDE_MS : 1;
+    const kinds = !this.picture ? [] : this.picture.flow ? KINDS[show] : KINDS.interpolant;
+    this.layers = kinds.map((kind) => {
+      const from = this.glide?.from.find((layer) => layer.kind === kind) ?? this.glide?.from[0];
+      const paths = between(from?.paths, this.picture[kind], share);
+      return { kind, paths, tracks: new Tracks(paths, this.lens) };
+    });
+    if (share >= 1) this.glide = null;
+  }
+}

@@ -1,0 +1,185 @@
+// The stage: it holds the parts together, and is all that component.py talks to.
+import { Camera } from "./camera.js";
+import { Controls } from "./controls.js";
+import { readTheme, saveFile } from "./dom.js";
+import { Drawing } from "./drawing.js";
+import { Editor } from "./editor.js";
+import { markerImage } from "./markers.js";
+import { Panel } from "./panel.js";
+import { Player } from "./player.js";
+import { attachPointer } from "./pointer.js";
+import { frameOf } from "./shapes.js";
+import { Table } from "./table.js";
+
+const LOST_SERVER = "The lab's server did not answer. The drawing is safe: start dfm-lab again, then press Train.";
+
+export class Stage {
+  options = {
+    ...{ tool: "move", condition: 0, side: "source", height: 0, view: "orbit", table: false },
+    ...{ show: "flow", trails: true, paths: false, field: false },
+  };
+  notice = "";
+  /** The last message sent, and the last one that asked for training. Answers to older ones are dropped. */
+  revision = 0;
+  wantedRevision = 0;
+
+  /** `send(event, value)` hands the stage's value to Python: "submit" to train, "retry" to reset σ first. */
+  constructor(element, setup, send) {
+    this.root = element.querySelector(".stage");
+    this.setup = setup;
+    this.send = send;
+    this.sigma = setup.sigma;
+    this.root.style.setProperty("--time-colours", `linear-gradient(90deg, ${setup.style.timeColours})`);
+    this.camera = new Camera();
+    this.drawing = new Drawing(setup.drawing, (...how) => this.#onDrawing(...how));
+    this.editor = new Editor(this);
+    this.player = new Player(this.root);
+    this.controls = new Controls(this.root, this);
+    this.table = new Table(this.root.querySelector(".numbers"), this);
+    const blueprint = this.root.querySelector(".blueprint");
+    this.panels = setup.panels.map((method) => new Panel(blueprint.firstElementChild.cloneNode(true), method, this));
+    blueprint.remove();
+    this.root.querySelector(".panels").append(...this.panels.map((panel) => panel.element));
+    for (const { plot } of this.panels) attachPointer(plot, this);
+
+    // The browser's own `change` comes once a slider is let go, and also for keys and typed numbers.
+    const tab = this.root.closest("[role=tabpanel]");
+    tab.addEventListener("change", ({ target }) => target.closest(".retrains") && this.request());
+    new MutationObserver(() => this.refocus()).observe(document.body, { attributeFilter: ["class"] });
+    this.#onDrawing(true);
+    requestAnimationFrame((now) => this.#frame(now));
+  }
+
+  get busy() {
+    return this.panels.some((panel) => panel.busy);
+  }
+
+  /** Ask for training. Calls that come together are sent as one. */
+  request() {
+    clearTimeout(this.pending);
+    this.wantedRevision = ++this.revision;
+    this.notice = "";
+    const empty = !this.drawing.committed.conditions.length;
+    if (empty) this.#halt("idle");
+    this.pending = setTimeout(() => this.send("submit", this.#value(empty)), 10);
+    this.#render();
+  }
+
+  stop() {
+    clearTimeout(this.pending);
+    this.revision++;
+    this.send("submit", this.#value(true));
+    this.#halt("stopped");
+  }
+
+  showProgress({ revision, panels, error }) {
+    if (revision !== this.revision) return;
+    if (error) this.#halt("idle");
+    panels?.forEach((view, i) => this.panels[i].receive(view, revision));
+    const failed = panels?.findIndex((view) => view.state === "failed") ?? -1;
+    if (failed >= 0) this.notice = `${this.setup.methods[this.panels[failed].method].label}: ${panels[failed].status}`;
+    if (error) this.notice = error;
+    this.controls.render();
+  }
+
+  showLostServer() {
+    this.notice = LOST_SERVER;
+    this.#halt("idle");
+  }
+
+  showSigma(sigma) {
+    this.sigma = sigma;
+    this.#render();
+  }
+
+  receive({ notice, drawing, file, text }) {
+    if (notice) this.notify(notice);
+    if (file) saveFile(file, text);
+    if (drawing) this.drawing.open(JSON.parse(JSON.stringify(drawing)));
+  }
+
+  notify(notice) {
+    this.notice = notice;
+    this.controls.render();
+  }
+
+  /** Change options. In 3D, drawing happens in the plan and the orbit only looks. */
+  choose(change) {
+    Object.assign(this.options, change);
+    if (change.view === "orbit") this.options.tool = "move";
+    if (this.options.tool !== "move") this.options.view = "plan";
+    const orbiting = this.drawing.doc.dim === 3 && this.options.view === "orbit";
+    if (orbiting !== this.camera.orbiting) {
+      this.camera.orbiting = orbiting;
+      this.refocus();
+    }
+    this.#render();
+  }
+
+  startBlank(dim) {
+    this.drawing.open({ name: "My scene", description: "", dim, conditions: [] });
+  }
+
+  fit() {
+    this.camera.fit(this.drawing.items.map(({ shape }) => shape));
+    this.refocus();
+  }
+
+  refocus() {
+    const { style } = this.setup;
+    this.theme = readTheme(this.root);
+    if (this.markers?.ratio !== devicePixelRatio) {
+      const images = (size, hollow) => style.colours.map((_, q) => markerImage(style, q, size, hollow));
+      this.markers = { ratio: devicePixelRatio, solid: images(7, false), hollow: images(9, true) };
+    }
+    for (const { plot } of this.panels) plot.refocus();
+  }
+
+  #value(stopped) {
+    const methods = this.panels.map((panel) => panel.method);
+    return { revision: this.revision, drawing: this.drawing.committed, methods, stopped };
+  }
+
+  #halt(state) {
+    for (const panel of this.panels) panel.halt(state);
+    this.controls.render();
+  }
+
+  #onDrawing(committed, travelled = false) {
+    const { doc, selected, selectedShape } = this.drawing;
+    const switched = doc.origin !== this.origin;
+    if (switched) {
+      this.origin = doc.origin;
+      for (const panel of this.panels) panel.clear();
+      this.fit();
+      const [tool, height] = [doc.conditions.length ? "move" : "pair", Number(this.camera.middle[2].toPrecision(9))];
+      this.choose({ view: tool === "move" ? "orbit" : "plan", tool, condition: 0, side: "source", height });
+    }
+    const height = selected && frameOf(selectedShape).centre[2];
+    const condition = Math.min(this.options.condition, doc.conditions.length);
+    this.choose(selected ? { condition: selected.q, side: selected.side, height: height ?? 0 } : { condition });
+    // Undo has brought back a scene that may be of another size than the σ1 on the slider.
+    if (switched && travelled) {
+      this.revision++;
+      this.send("retry", this.#value(false));
+    } else if (committed) {
+      this.request();
+    }
+  }
+
+  #render() {
+    this.controls.render();
+    this.table.render();
+    for (const { plot } of this.panels) plot.outdated = true;
+  }
+
+  #frame(now) {
+    requestAnimationFrame((next) => this.#frame(next));
+    this.player.tick(now);
+    const editing = this.drawing.doc !== this.drawing.committed;
+    for (const panel of this.panels) {
+      const sigma = this.setup.methods[panel.method].avoids ? this.sigma : 0;
+      panel.plot.paint(this.player.t, { faded: editing || panel.outdated, sigma });
+    }
+  }
+}

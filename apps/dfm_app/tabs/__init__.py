@@ -1,0 +1,1 @@
+"""One file for each tab: wiring and words."""

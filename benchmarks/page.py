@@ -1,0 +1,102 @@
+"""Time the page in Chromium, from the command to the hundredth retrain: python benchmarks/page.py"""
+
+import argparse
+import time
+
+import numpy as np
+import psutil
+from driver import Lab, chromium, server
+
+# Seconds from the next release of a pointer or key to the first new picture, and to the last result.
+STOPWATCH = """void (window.lap = new Promise((finish) => {
+  let start, first;
+  const before = stage.revision;
+  for (const type of ['pointerup', 'keydown']) addEventListener(type, () => (start ??= performance.now()), { once: true, capture: true });
+  const old = stage.panels.map((panel) => panel.plot.picture);
+  (function look() {
+    const now = (performance.now() - start) / 1000;
+    if (stage.panels.some((panel, i) => panel.plot.picture !== old[i])) first ??= now;
+    const done = stage.panels.every((p) => p.state === 'done' && p.shown.revision === stage.revision);
+    if (done && stage.revision > before) finish([first, now]);
+    else requestAnimationFrame(look);
+  })();
+}))"""  # noqa: E501
+START_COUNTING = """void (window.frameTimes = [], (function count(times) {
+  requestAnimationFrame((now) => { times.push(now); if (times === window.frameTimes) count(times); });
+})(window.frameTimes))"""
+FRAME_RATE = "1000 * (frameTimes.length - 1) / (frameTimes.at(-1) - frameTimes[0])"
+
+
+def report(name: str, value: float, unit: str, target: str = "") -> None:
+    print(f"{name:<58}{value:>9.2f} {unit:<4} {target}", flush=True)
+
+
+def megabytes(process: psutil.Process) -> float:
+    """Resident memory of the server and its workers. Shared libraries count once for each process."""
+    return sum(member.memory_info().rss for member in (process, *process.children(recursive=True))) / 1e6
+
+
+def time_drags(lab: Lab, name: str, rng: np.random.Generator) -> None:
+    """Dragging a blob retrains all three methods."""
+    laps = []
+    lab.ask(START_COUNTING)
+    for _ in range(5):
+        x, y, *_ = lab.ask("stage.drawing.items[0].shape.centre")
+        lab.ask(STOPWATCH)
+        lab.drag((x, y), (x + rng.uniform(0.3, 0.6) * rng.choice([-1, 1]), y + rng.uniform(-0.5, 0.5)))
+        laps.append(lab.ask("window.lap"))
+    first, last = np.median(laps, 0)
+    report(f"{name}: first new picture", first, "s", "≤ 0.5")
+    report(f"{name}: all three done", last, "s", "≤ 3")
+    report(f"{name}: frame rate while training", lab.ask(FRAME_RATE), "/s")
+
+
+def time_playback(lab: Lab, name: str) -> None:
+    lab.page.wait_for_timeout(1000)
+    lab.ask(START_COUNTING)
+    lab.page.wait_for_timeout(5000)
+    report(f"{name}: frame rate, 3 × 400 particles with trails", lab.ask(FRAME_RATE), "/s", "≥ 45")
+    lab.page.mouse.move(230, 230)
+    lab.page.mouse.down()
+    lab.ask(START_COUNTING)
+    for x in (330, 230):
+        lab.page.mouse.move(x, 230, steps=40)
+    report(f"{name}: frame rate while moving the camera", lab.ask(FRAME_RATE), "/s")
+    lab.page.mouse.up()
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--retrains", type=int, default=100)
+    retrains = parser.parse_args().retrains
+    rng = np.random.default_rng()
+    with chromium() as browser:
+        start = time.perf_counter()
+        with server() as (url, process):
+            lab = Lab(browser, url)
+            lab.wait("stage.panels[0].plot.layers.length")
+            report("command to moving picture", time.perf_counter() - start, "s", "≤ 8")
+            lab.settle()
+            time_playback(lab, "2D")
+            time_drags(lab, "2 conditions", rng)
+            with lab.retraining():
+                lab.choose_scene("3D")
+            time_playback(lab, "3D")
+            lab.press("New 2D")
+            for count, angle in enumerate(np.arange(8) * np.pi / 4 + rng.uniform(0, 1), 1):
+                x, y = 7.5 * np.cos(angle), 7.5 * np.sin(angle)
+                with lab.retraining():
+                    lab.drag((x, y), (-0.6 * x, -0.6 * y))
+                if count in (4, 8):
+                    time_drags(lab, f"{count} conditions", rng)
+            with lab.retraining():
+                lab.choose_scene("2D")
+            for count in range(1, retrains + 1):
+                with lab.retraining():
+                    lab.drag(lab.ask("stage.drawing.items[0].shape.centre"), (5 + (-1) ** count, rng.uniform(4, 6)))
+                if count in (1, 25, 50, retrains):
+                    report(f"memory after {count} retrains", megabytes(psutil.Process(process.pid)), "MB", "≤ 1500")
+
+
+if __name__ == "__main__":
+    main()
