@@ -60,7 +60,7 @@ class Lab:
         return self.page.evaluate(self._script(code))
 
     def wait(self, code: str) -> None:
-        self.page.wait_for_function(self._script(f"Boolean({code})"), timeout=60_000)
+        self.page.wait_for_function(self._script(f"Boolean({code})"), timeout=30_000)
 
     def settle(self) -> None:
         """Wait until every panel has finished what was last asked for."""
@@ -93,7 +93,7 @@ class Lab:
 
     def pixel(self, *point: float) -> tuple[float, float]:
         """Where a point of the scene is on the screen, in the first panel."""
-        x, y, _ = self.ask(f"stage.panels[0].plot.lens.project(...{list(point)})")
+        x, y, _ = self.ask(f"stage.panels[0].plot.lens.project(...{list(map(float, point))})")
         box = self.ask("stage.panels[0].plot.element.getBoundingClientRect().toJSON()")
         return box["x"] + x, box["y"] + y
 

@@ -93,9 +93,16 @@ def main() -> None:
                 lab.choose_scene("2D")
             for count in range(1, retrains + 1):
                 with lab.retraining():
-                    lab.drag(lab.ask("stage.drawing.items[0].shape.centre"), (5 + (-1) ** count, rng.uniform(4, 6)))
+                    lab.drag(
+                        lab.ask("stage.drawing.items[0].shape.centre"), (5 + (-1) ** count, rng.uniform(4, 6))
+                    )
                 if count in (1, 25, 50, retrains):
-                    report(f"memory after {count} retrains", megabytes(psutil.Process(process.pid)), "MB", "≤ 1500")
+                    report(
+                        f"memory after {count} retrains",
+                        megabytes(psutil.Process(process.pid)),
+                        "MB",
+                        "≤ 1500",
+                    )
 
 
 if __name__ == "__main__":

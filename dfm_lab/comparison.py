@@ -24,7 +24,8 @@ class Comparison(dict[str, Run]):
     def report(self) -> dict[str, Any]:
         """Every run's settings and scores, ready for JSON."""
         runs = [
-            {**run.settings.model_dump(), **asdict(run.metrics), "seconds": run.seconds} for run in self.values()
+            {**run.settings.model_dump(), **asdict(run.metrics), "seconds": run.seconds}
+            for run in self.values()
         ]
         return {"format": "dfm-lab-report", "version": 1, "runs": runs}
 

@@ -92,7 +92,9 @@ class Run:
             x, y = self.frame.inward(sources), self.frame.inward(targets)
             y = pair_up(METHODS[self.settings.method], x, y, batch, generator)
             t = torch.linspace(0, 1, steps + 1, dtype=x.dtype).repeat_interleave(count).expand(len(x), -1)
-            z = interpolate(self.model.bend, x.repeat(1, steps + 1, 1), y.repeat(1, steps + 1, 1), t[..., None]).z
+            z = interpolate(
+                self.model.bend, x.repeat(1, steps + 1, 1), y.repeat(1, steps + 1, 1), t[..., None]
+            ).z
             moved = z.unflatten(1, (steps + 1, count)).transpose(0, 1) - x
         return Paths(self.settings.method, flow, sources + self.frame.lengths(moved))
 
@@ -170,10 +172,14 @@ def load_run(folder: str | PathLike[str]) -> Run:
             raise RunFileError(f"{stored.weights_name} is damaged.")
         scene = Scene.from_document(stored.scene)
         sources, targets = (Pieces(len(scene.conditions), scene.dim) for _ in range(2))
-        model = Model(METHODS[stored.settings.method], stored.architecture, sources, targets, torch.Generator())
+        model = Model(
+            METHODS[stored.settings.method], stored.architecture, sources, targets, torch.Generator()
+        )
         model.load_state_dict(safetensors.torch.load(weights))
     except (json.JSONDecodeError, UnicodeDecodeError) as error:
         raise RunFileError(f"Cannot load the run in {folder}. run.json is damaged: {error}.") from None
     except (OSError, LabError, RuntimeError) as error:
         raise RunFileError(f"Cannot load the run in {folder}. {error}") from None
-    return Run(scene, stored.settings, stored.frame, model.requires_grad_(False), stored.losses, stored.seconds)
+    return Run(
+        scene, stored.settings, stored.frame, model.requires_grad_(False), stored.losses, stored.seconds
+    )

@@ -11,7 +11,6 @@ from dfm_lab.flow.solver import MIN_STEPS
 from dfm_lab.scenes.scene import Scene
 from dfm_lab.scenes.shapes import lone_cloud
 
-TEST_POINTS = 500
 APPROACH_POINTS = 100
 SLACK = 0.05
 """How far from even a point-like target still counts as there, as a share of the scene's radius."""
@@ -29,21 +28,26 @@ class Scores:
     path_length: float
 
 
+def _sample_size(scene: Scene) -> int:
+    """Test points for each condition: the paper's 500 for two, and fewer for many, as exact EMD is slow."""
+    return int(np.clip(1000 // len(scene.conditions), 200, 500))
+
+
 def share_arrived(scene: Scene, ends: Sequence[np.ndarray] | np.ndarray) -> float:
     """The share of each condition's end points that reached its own target, averaged."""
-    targets = scene.sample("target", TEST_POINTS)
+    targets = scene.sample("target", 500)
     return float(np.mean(metrics.arrived(list(ends), targets, SLACK * scene.radius)))
 
 
 @lru_cache(maxsize=1)
 def _test_targets(scene: Scene, seed: int) -> tuple[list[np.ndarray], float]:
     """A sample of each target, and the EMD floor. Methods that are compared share both."""
-    samples, floors = [], []
-    drawn = scene.sample("target", 2 * TEST_POINTS, np.random.default_rng([seed, 4]))
+    samples, floors, most = [], [], _sample_size(scene)
+    drawn = scene.sample("target", 2 * most, np.random.default_rng([seed, 4]))
     for shapes, points in zip(scene.shapes("target"), drawn, strict=True):
         # The floor needs two samples with no point in common, and EMD is taken at the same size.
         cloud = lone_cloud(shapes)
-        size = TEST_POINTS if cloud is None else int(np.clip(len(cloud) // 2, 1, TEST_POINTS))
+        size = most if cloud is None else int(np.clip(len(cloud) // 2, 1, most))
         samples.append(points[:size])
         floors.append(metrics.emd(points[size : 2 * size], points[:size]))
     return samples, float(np.mean(floors))
@@ -51,7 +55,7 @@ def _test_targets(scene: Scene, seed: int) -> tuple[list[np.ndarray], float]:
 
 def score(scene: Scene, trace: Callable[[np.ndarray, int], np.ndarray], seed: int) -> Scores:
     """Score `trace` on test points that depend on the seed alone, so every method meets the same ones."""
-    starts = np.concatenate(scene.sample("source", TEST_POINTS, np.random.default_rng([seed, 2])))
+    starts = np.concatenate(scene.sample("source", _sample_size(scene), np.random.default_rng([seed, 2])))
     flown = trace(starts, MIN_STEPS)
     paths = np.split(flown, len(scene.conditions), axis=1)
     ends = [path[-1] for path in paths]

@@ -38,7 +38,9 @@ def train(scene: Scene, method: str = "dfm", **settings: Any) -> Run:
 def train_live(scene: Scene, settings: Settings) -> Iterator[Snapshot]:
     """Train, yielding a snapshot every few steps. The last one holds the finished run."""
     if not isinstance(scene, Scene):
-        raise SceneError(f"Expected a Scene, not {type(scene).__name__}. Use load_scene or Scene.from_points.")
+        raise SceneError(
+            f"Expected a Scene, not {type(scene).__name__}. Use load_scene or Scene.from_points."
+        )
     resumed, seconds = time.perf_counter(), 0.0
     settings = settings.for_scene(scene)
     recipe = _recipe(settings)
@@ -75,5 +77,7 @@ def _device(name: str) -> torch.device:
     try:
         torch.zeros(1, device=name).cpu()
     except (RuntimeError, AssertionError, ImportError) as error:
-        raise SettingsError(f"The device {name!r} cannot be used here: {str(error).splitlines()[0]}") from None
+        raise SettingsError(
+            f"The device {name!r} cannot be used here: {str(error).splitlines()[0]}"
+        ) from None
     return torch.device(name)

@@ -18,7 +18,8 @@ def _port(text: str) -> int:
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
-        prog="dfm-lab", description="A visual lab for Diversified Flow Matching. With no command, serve the page."
+        prog="dfm-lab",
+        description="A visual lab for Diversified Flow Matching. With no command, serve the page.",
     )
     parser.add_argument("--port", type=_port, metavar="N", help="default: the first free one from 7860")
     parser.add_argument("--no-browser", action="store_true", help="do not open a browser")

@@ -14,7 +14,9 @@ MAX_UPLOAD = "200mb"
 
 
 def build_page(pool: Pool, opening: str) -> gr.Blocks:
-    with gr.Blocks(title="DFM Lab", analytics_enabled=False, fill_width=True, delete_cache=(HOUR, HOUR)) as page:
+    with gr.Blocks(
+        title="DFM Lab", analytics_enabled=False, fill_width=True, delete_cache=(HOUR, HOUR)
+    ) as page:
         gr.HTML("<h1>DFM Lab <small>Diversified Flow Matching, live</small></h1>", elem_id="title")
         with gr.Tabs(elem_id="tabs"), gr.Tab("Blobs"):
             blobs_tab(pool, opening)

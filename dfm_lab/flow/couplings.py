@@ -25,8 +25,7 @@ def ot_order(x: Tensor, y: Tensor) -> Tensor:
 
 def pick(clouds: Sequence[Tensor], count: int, generator: torch.Generator) -> Tensor:
     """`count` random points of each cloud, as (Q, count, d)."""
-    rows = [torch.randint(len(cloud), (count,), generator=generator) for cloud in clouds]
-    return torch.stack([cloud.index_select(0, row) for cloud, row in zip(clouds, rows, strict=True)])
+    return torch.stack([cloud[torch.randint(len(cloud), (count,), generator=generator)] for cloud in clouds])
 
 
 def pair_up(method: Method, x: Tensor, y: Tensor, batch: int, generator: torch.Generator) -> Tensor:
@@ -38,7 +37,9 @@ def pair_up(method: Method, x: Tensor, y: Tensor, batch: int, generator: torch.G
         return y
     minibatches = []
     for xs, ys in zip(x.split(batch, 1), y.split(batch, 1), strict=True):
-        groups = zip(xs, ys, strict=True) if method.within_conditions else [(xs.flatten(0, 1), ys.flatten(0, 1))]
+        groups = (
+            zip(xs, ys, strict=True) if method.within_conditions else [(xs.flatten(0, 1), ys.flatten(0, 1))]
+        )
         minibatches.append(torch.cat([b[ot_order(a, b)] for a, b in groups]).view_as(xs))
     return torch.cat(minibatches, 1)
 

@@ -14,7 +14,12 @@ class Model(nn.Module):
     """The field is drawn first, so that with one seed every method starts from the same field."""
 
     def __init__(
-        self, method: Method, shape: Architecture, sources: Pieces, targets: Pieces, generator: torch.Generator
+        self,
+        method: Method,
+        shape: Architecture,
+        sources: Pieces,
+        targets: Pieces,
+        generator: torch.Generator,
     ) -> None:
         super().__init__()
         conditions, _, dim = sources.anchors.shape
@@ -24,5 +29,7 @@ class Model(nn.Module):
         # A lone condition has nothing to collide with, and its interpolant stays straight.
         if method.avoids_collisions and conditions > 1:
             curves = shape.bend == "curves"
-            self.bend = CurveBend(sources, targets, generator) if curves else NetworkBend(dim, shape, generator)
+            self.bend = (
+                CurveBend(sources, targets, generator) if curves else NetworkBend(dim, shape, generator)
+            )
         self.float()

@@ -70,7 +70,9 @@ def _paper_bandwidths(radius: float, dim: int) -> tuple[float, float]:
 
 RECIPES = {
     "default": Recipe(
-        Architecture(width=64, depth=2, activation="silu", frequencies=32, gain=2.6, output_scale=0.4, bend="curves"),
+        Architecture(
+            width=64, depth=2, activation="silu", frequencies=32, gain=2.6, output_scale=0.4, bend="curves"
+        ),
         radius=1.0,
         bandwidths=_tuned_bandwidths,
         bend=Descent(steps=80, batch=256, rate=0.04, betas=(0.7, 0.9), annealed=True),
@@ -80,7 +82,9 @@ RECIPES = {
         effort_weight=0.2,
     ),
     "paper": Recipe(
-        Architecture(width=64, depth=3, activation="selu", frequencies=0, gain=1.0, output_scale=1.0, bend="network"),
+        Architecture(
+            width=64, depth=3, activation="selu", frequencies=0, gain=1.0, output_scale=1.0, bend="network"
+        ),
         radius=PAPER_RADIUS,
         bandwidths=_paper_bandwidths,
         bend=Descent(steps=2000, batch=512, rate=1e-4),

@@ -62,7 +62,7 @@ def _read_csv(path: Path) -> Scene:
 
 def _read_npz(path: Path) -> Scene:
     try:
-        with np.lib.npyio.NpzFile(path, allow_pickle=False) as archive:
+        with path.open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
             arrays = dict(archive)
     except (ValueError, EOFError, zipfile.BadZipFile, zlib.error) as error:
         raise SceneError(f"It is not a whole NPZ archive of numeric arrays: {error}.") from None
@@ -73,7 +73,9 @@ def _read_npz(path: Path) -> Scene:
     if not groups:
         found = ", ".join(list(arrays)[:10]) or "nothing"
         raise SceneError(f"It needs arrays named like red_source and red_target, but holds {found}.")
-    return Scene.from_points({name: (pair.get("source"), pair.get("target")) for name, pair in groups.items()})
+    return Scene.from_points(
+        {name: (pair.get("source"), pair.get("target")) for name, pair in groups.items()}
+    )
 
 
 READERS = {".json": _read_json, ".csv": _read_csv, ".tsv": _read_csv, ".txt": _read_csv, ".npz": _read_npz}

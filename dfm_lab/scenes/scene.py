@@ -90,7 +90,7 @@ class Scene(Record):
         for name, pair in points.items():
             if not hasattr(pair, "__len__") or len(pair) != 2:
                 raise SceneError(f"Condition “{name}” must be a pair of arrays: (source, target).")
-            sides = {}
+            sides: dict[str, list[Cloud]] = {}
             for side, values in zip(SIDES, pair, strict=True):
                 try:
                     with plain_errors(SceneError):
@@ -155,9 +155,10 @@ class Scene(Record):
         digest = hashlib.sha256(self.true_map.model_dump_json().encode() if self.true_map else b"")
         for shapes in (*self.shapes("source"), *self.shapes("target")):
             for shape in shapes:
-                cloud = isinstance(shape, Cloud)
                 digest.update(f"{shape.kind} {shape.dim}".encode())
-                digest.update(shape.points.tobytes() if cloud else shape.model_dump_json().encode())
+                digest.update(
+                    shape.points.tobytes() if isinstance(shape, Cloud) else shape.model_dump_json().encode()
+                )
             digest.update(b"end of side")
         return digest.hexdigest()
 

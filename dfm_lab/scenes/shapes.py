@@ -14,7 +14,9 @@ MAX_COORDINATE = 1e100
 def as_points(values: Any) -> np.ndarray:
     """A read-only float64 copy of shape (n, d), or a `ValueError` that says what is wrong."""
     try:
-        points = np.asarray(values).astype(np.float64, casting="same_kind" if np.iscomplexobj(values) else "unsafe")
+        points = np.asarray(values).astype(
+            np.float64, casting="same_kind" if np.iscomplexobj(values) else "unsafe"
+        )
     except (TypeError, ValueError, RuntimeError):
         raise ValueError("the points must be real numbers, with as many coordinates in each row") from None
     if points.size == 0:
@@ -24,7 +26,9 @@ def as_points(values: Any) -> np.ndarray:
     if not (usable := np.abs(points) <= MAX_COORDINATE).all():
         row, column = np.argwhere(~usable)[0]
         value = "NaN" if np.isnan(points[row, column]) else f"{points[row, column]:g}"
-        raise ValueError(f"point {row} holds {value}; coordinates must be finite and under {MAX_COORDINATE:g}")
+        raise ValueError(
+            f"point {row} holds {value}; coordinates must be finite and under {MAX_COORDINATE:g}"
+        )
     points.flags.writeable = False
     return points
 

@@ -76,7 +76,9 @@ def _find_header(text: str, required: Collection[str]) -> tuple[int, str, list[s
         candidates, key=lambda found: len(set(required) & set(found[2])), default=(0, ",", [])
     )
     if missing := [name for name in required if name not in names]:
-        raise SceneError(f"It has no column {', '.join(missing)}. The header must name {', '.join(required)}.")
+        raise SceneError(
+            f"It has no column {', '.join(missing)}. The header must name {', '.join(required)}."
+        )
     return number, separator, names
 
 
@@ -95,7 +97,9 @@ def read_table(path: Path, required: Collection[str], optional: Collection[str] 
                 na_filter=False, skip_blank_lines=False, skipinitialspace=True,
             )  # fmt: skip
     except (pd.errors.ParserError, pd.errors.ParserWarning) as error:
-        raise SceneError(f"Its rows do not fit its header: {str(error).split('error: ')[-1].strip()}") from None
+        raise SceneError(
+            f"Its rows do not fit its header: {str(error).split('error: ')[-1].strip()}"
+        ) from None
     cells.index += 1
     cells = cells.iloc[header:]
     if (long := cells[len(names)] != "").any():

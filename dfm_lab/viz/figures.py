@@ -23,7 +23,11 @@ def animated_figure(scene: Scene, paths: Paths) -> go.Figure:
     solid = scene.dim == 3
 
     def trace(points: np.ndarray, **style: Any) -> dict[str, Any]:
-        return {"type": "scatter3d" if solid else "scatter", **dict(zip("xyz", points.T, strict=False)), **style}
+        return {
+            "type": "scatter3d" if solid else "scatter",
+            **dict(zip("xyz", points.T, strict=False)),
+            **style,
+        }
 
     moving, still = [], []
     for q, target in enumerate(scene.sample("target", paths.flow.shape[2])):
@@ -60,7 +64,12 @@ def animated_figure(scene: Scene, paths: Paths) -> go.Figure:
         height=600,
         updatemenus=[{"type": "buttons", "direction": "left", "x": 0.18, "y": -0.12, "buttons": buttons}],
         sliders=[
-            {"x": 0.2, "len": 0.8, "currentvalue": {"prefix": "t = "}, "steps": [control(t, [t], 0) for t in times]}
+            {
+                "x": 0.2,
+                "len": 0.8,
+                "currentvalue": {"prefix": "t = "},
+                "steps": [control(t, [t], 0) for t in times],
+            }
         ],
     )
     return figure if solid else figure.update_yaxes(scaleanchor="x")

@@ -23,7 +23,9 @@ WORKERS = min(3, os.cpu_count() or 1)
 class Worker:
     """A spawned process, with threads to talk to it so that the server never waits on it."""
 
-    def __init__(self, on_report: Callable[[Worker, str, Report], None], on_exit: Callable[[Worker], None]) -> None:
+    def __init__(
+        self, on_report: Callable[[Worker, str, Report], None], on_exit: Callable[[Worker], None]
+    ) -> None:
         context = multiprocessing.get_context("spawn")
         self.connection, theirs = context.Pipe()
         self.process = context.Process(target=work, args=(theirs,), daemon=True)
@@ -93,7 +95,9 @@ class Pool:
         seen: list[Report] = []
         while True:
             with self.changed:
-                while self.wishes.get(visitor) is wish and [id(t.report) for t in wish.tasks] == [*map(id, seen)]:
+                while self.wishes.get(visitor) is wish and [id(t.report) for t in wish.tasks] == [
+                    *map(id, seen)
+                ]:
                     if all(report.ended for report in seen):
                         return
                     self.changed.wait()
@@ -161,7 +165,9 @@ class Pool:
             worker.close()
             for key, task in list(self.running.items()):
                 if task.worker is worker and task.retried:
-                    self._on_report(worker, key, Report.failure("The training process died twice on this job."))
+                    self._on_report(
+                        worker, key, Report.failure("The training process died twice on this job.")
+                    )
                 elif task.worker is worker:
                     task.worker, task.retried = None, True
             self._reconcile()

@@ -9,16 +9,18 @@ from dfm_lab.errors import LabError
 from dfm_lab.scores import share_arrived
 from dfm_lab.trainer import train_live
 
-INTERVAL = 0.25
-"""Seconds between pictures. Tracing one costs as much as some forty training steps."""
+# A picture costs as much as fifty training steps. So there is one at each of these points of the
+# training, where most changes, and otherwise one only after this many seconds without.
+MILESTONES = (0, 0.2, 0.5, 1)
+INTERVAL = 0.7
 
 
 def reports(job: Job) -> Iterator[Report | None]:
     """Yield after every few steps: a report when one is due, otherwise `None`."""
-    due = 0.0
+    due, shown = 0.0, -1.0
     try:
         for snapshot in train_live(job.scene, job.settings):
-            if time.monotonic() < due and snapshot.progress < 1:
+            if time.monotonic() < due and not any(shown < point <= snapshot.progress for point in MILESTONES):
                 yield None
                 continue
             run, flowing = snapshot.run, snapshot.phase != "interpolant"
@@ -33,8 +35,12 @@ def reports(job: Job) -> Iterator[Report | None]:
             if flowing:
                 view |= words.verdict(share_arrived(job.scene, paths.flow[-1]))
             yield Report(view)
-            due = time.monotonic() + INTERVAL
-        scored = {"state": "done", "figures": words.figures(run.metrics), **words.verdict(run.metrics.arrived)}
+            due, shown = time.monotonic() + INTERVAL, snapshot.progress
+        scored = {
+            "state": "done",
+            "figures": words.figures(run.metrics),
+            **words.verdict(run.metrics.arrived),
+        }
         yield Report(view | scored, paths)
     except LabError as error:
         yield Report.failure(str(error))

@@ -52,7 +52,9 @@ class Drawings:
         with self.lock:
             self.clouds[ref] = shape.points
             self.clouds.move_to_end(ref)
-            while sum(points.nbytes for points in self.clouds.values()) > max(KEPT_BYTES, shape.points.nbytes):
+            while sum(points.nbytes for points in self.clouds.values()) > max(
+                KEPT_BYTES, shape.points.nbytes
+            ):
                 self.clouds.popitem(last=False)
         preview = shape.sample(np.random.default_rng(0), min(len(shape.points), PREVIEW_POINTS))
         moved = {"scale": [1] * shape.dim, "shift": [0] * shape.dim}

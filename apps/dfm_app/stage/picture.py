@@ -30,14 +30,20 @@ def _field(run: Run, paths: Paths) -> dict[str, Any]:
     low, high = visited.min((0, 1)), visited.max((0, 1))
     spacing = max((high - low).max(), run.scene.radius) / (ARROWS_ACROSS[dim] - 2)
     counts = np.ceil((high - low) / spacing).astype(int) + 2
-    axes = [middle + spacing * (np.arange(n) - (n - 1) / 2) for middle, n in zip((low + high) / 2, counts, strict=True)]
+    axes = [
+        middle + spacing * (np.arange(n) - (n - 1) / 2)
+        for middle, n in zip((low + high) / 2, counts, strict=True)
+    ]
     grid = np.stack(np.meshgrid(*axes), -1).reshape(-1, dim)
     times = np.linspace(0, 1, ARROW_TIMES)
     velocities = np.stack([run.velocity(grid, t) for t in times])
-    taught = np.stack([KDTree(visited[round(t * (len(visited) - 1))]).query(grid)[0] < 0.75 * spacing for t in times])
+    taught = np.stack(
+        [KDTree(visited[round(t * (len(visited) - 1))]).query(grid)[0] < 0.75 * spacing for t in times]
+    )
     usual = np.linalg.norm(velocities, axis=-1)[taught].mean() if taught.any() else 0
-    # Arrows are to scale with each other; one of the usual speed spans most of a cell.
-    arrows = velocities * 0.7 * spacing / max(usual, 0.1 * run.scene.radius)
+    # An arrow of the usual speed spans most of a cell. The rest are to scale, up to twice that.
+    arrows = velocities / max(usual, 0.1 * run.scene.radius)
+    arrows *= 0.7 * spacing / np.maximum(np.linalg.norm(arrows, axis=-1, keepdims=True) / 2, 1)
     return {"grid": pack(grid), "arrows": pack(arrows), "taught": pack(taught[..., None].astype(float))}
 
 
@@ -53,7 +59,10 @@ def encode(run: Run, paths: Paths, flowing: bool) -> dict[str, Any]:
 def loss_curves(losses: dict[str, list[float]]) -> dict[str, list[float]]:
     """Each loss, averaged down to a few points."""
     return {
-        name: [float(f"{part.mean():.3g}") for part in np.array_split(history, min(len(history) // 4 + 1, CURVE_POINTS))]
+        name: [
+            float(f"{part.mean():.3g}")
+            for part in np.array_split(history, min(len(history) // 4 + 1, CURVE_POINTS))
+        ]
         for name, history in losses.items()
         if history
     }

@@ -20,6 +20,7 @@ from dfm_lab.scenes.scene import Scene
 from dfm_lab.settings import Settings
 
 FEED_INTERVAL = 0.08
+OWN_SCENE = "own"
 QUIET: dict[str, Any] = {"show_progress": "hidden", "api_visibility": "private", "trigger_mode": "multiple"}
 
 
@@ -65,17 +66,22 @@ class Actions:
             time.sleep(FEED_INTERVAL)
 
     def open(self, source: str, recipe: str) -> tuple[Any, ...]:
+        if source == OWN_SCENE:
+            return message(blank=True), gr.skip(), gr.skip()
         try:
             scene = load_scene(source)
             drawing = self.drawings.from_scene(scene)
         except LabError as error:
-            return message(notice=str(error)), gr.skip(), gr.skip(), gr.skip()
+            return message(notice=str(error)), gr.skip(), gr.skip()
         sliders = [gr.update(**slider) for slider in sigma_sliders(scene, recipe)]
-        return message(drawing=drawing), *sliders, source if source in PRESETS else None
+        return message(drawing=drawing | {"preset": source if source in PRESETS else None}), *sliders
 
     def reset_sigmas(self, view: dict[str, Any], recipe: str) -> list[Any]:
         try:
-            return [gr.update(**slider) for slider in sigma_sliders(self.drawings.to_scene(view["drawing"]), recipe)]
+            return [
+                gr.update(**slider)
+                for slider in sigma_sliders(self.drawings.to_scene(view["drawing"]), recipe)
+            ]
         except LabError:
             return [gr.skip()] * 2  # The training that follows says what is wrong with the drawing.
 
@@ -93,7 +99,9 @@ class Actions:
         # A cached run may have been trained under other names.
         names = [condition["name"] for condition in view["drawing"]["conditions"]]
         unique = {report.paths.method: report.paths for report in reports if report.paths}
-        return message(file=_file_name(view["drawing"], "-paths.csv"), text=paths_csv(names, unique.values()).decode())
+        return message(
+            file=_file_name(view["drawing"], "-paths.csv"), text=paths_csv(names, unique.values()).decode()
+        )
 
 
 def blobs_tab(pool: Pool, opening: str) -> None:
@@ -102,13 +110,13 @@ def blobs_tab(pool: Pool, opening: str) -> None:
     slider: dict[str, Any] = {"scale": 3, "min_width": 240, "buttons": [], "elem_classes": "retrains"}
     button: dict[str, Any] = {"size": "md", "scale": 0, "min_width": 100}
     with gr.Row(elem_id="controls"):
-        choices = [(load_scene(name).name, name) for name in PRESETS]
+        choices = [(load_scene(name).name, name) for name in PRESETS] + [("Your own scene", OWN_SCENE)]
         preset = gr.Dropdown(choices, value=opening, label="Scene", filterable=False, scale=2, min_width=200)
         sigma_space = gr.Slider(label="σ1 · space: how far apart to keep", **space, **slider)
         sigma_time = gr.Slider(label="σ2 · time: for how long", **timing, **slider)
         upload = gr.UploadButton("Open file", **button)
         save_scene, save_paths = gr.Button("Save scene", **button), gr.Button("Save paths", **button)
-    stage = Stage("blobs-stage", actions.drawings.from_scene(scene), space["value"])
+    stage = Stage("blobs-stage", actions.drawings.from_scene(scene) | {"preset": opening}, space["value"])
     with gr.Accordion("More settings", open=False, elem_id="more"), gr.Row(elem_classes="retrains"):
         recipes = [("Tuned", "default"), ("The paper's (slow)", "paper")]
         recipe = gr.Radio(recipes, value="default", label="Recipe", scale=2, min_width=280)
@@ -133,14 +141,14 @@ def blobs_tab(pool: Pool, opening: str) -> None:
 
     sigmas, retrain = [sigma_space, sigma_time], stage.call("request")
     # Values go unprocessed to `Settings`, which words the errors.
-    solving = stage.view.submit(solve, [stage.view, *settings.values()], stage.feed, preprocess=False, **QUIET)
-    solving.failure(None, js=stage.call("showLostServer"))
+    stage.view.submit(solve, [stage.view, *settings.values()], stage.feed, preprocess=False, **QUIET)
+    stage.view.submit(None, stage.view, preset, js=f"(view) => view.drawing.preset ?? '{OWN_SCENE}'")
     sigma_space.change(None, sigma_space, js=stage.call("showSigma"))
-    gr.on([sigma_space.release, sigma_time.release], None, js=retrain)
+    gr.on([sigma_space.release, sigma_time.release, seed.submit, steps.submit, rate.submit], None, js=retrain)
     gr.on([reset.click, stage.view.retry], actions.reset_sigmas, [stage.view, recipe], sigmas, **QUIET).then(
         None, js=retrain
     )
     for event, source in ((preset.input, preset), (upload.upload, upload)):
-        event(actions.open, [source, recipe], [stage.post, *sigmas, preset], **QUIET)
+        event(actions.open, [source, recipe], [stage.post, *sigmas], **QUIET)
     save_scene.click(actions.save_scene, stage.view, stage.post, **QUIET)
     save_paths.click(actions.save_paths, stage.view, stage.post, **QUIET)

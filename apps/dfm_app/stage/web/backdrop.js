@@ -26,7 +26,7 @@ function orbitFigure(lens, theme) {
   const scene = {
     aspectmode: "manual",
     aspectratio: xyz(sizes.map((size) => size / sizes[0])),
-    camera: { eye: xyz(lens.eye), center: xyz([0, 0, 0]), up: xyz([0, 0, 1]) },
+    camera: { eye: xyz(lens.eye), center: xyz(lens.aim), up: xyz([0, 0, 1]) },
   };
   [..."xyz"].forEach((name, k) => {
     scene[`${name}axis`] = {

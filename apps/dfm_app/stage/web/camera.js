@@ -3,6 +3,7 @@ import { clamp } from "./dom.js";
 import { extremesOf } from "./shapes.js";
 
 const MARGIN = 1.3;
+const AIM = -0.12; // Below the middle, since the near corner of the floor hangs lowest.
 const FIELD_OF_VIEW = Math.PI / 4; // Plotly's, in height.
 const dot = (a, b) => a.reduce((sum, value, k) => sum + value * b[k], 0);
 
@@ -76,13 +77,14 @@ export class Camera {
     const up = [-sinE * cosA, -sinE * sinA, cosE];
     // Plotly's world has the box centred, and one unit across.
     const unit = 2 * this.half[0];
-    const distance = (1.75 * Math.max(1, height / width)) / Math.min(this.zoom, 2.2);
+    const distance = (1.95 * Math.max(1, height / width)) / Math.min(this.zoom, 2.2);
     const focal = height / 2 / Math.tan(FIELD_OF_VIEW / 2);
-    const [mx, my, mz] = this.middle;
+    const [mx, my, mz] = this.middle.with(2, this.middle[2] + AIM * unit);
     return {
       width,
       height,
-      eye: back.map((value) => value * distance),
+      aim: [0, 0, AIM],
+      eye: back.map((value, k) => value * distance + (k === 2 ? AIM : 0)),
       box: this.middle.map((middle, k) => [middle - this.half[k], middle + this.half[k]]),
       project(x, y, z) {
         const offset = [x - mx, y - my, z - mz];

@@ -98,7 +98,9 @@ export class Controls {
     const caption = this.part(".caption");
     caption.classList.toggle("problem", Boolean(notice));
     caption.firstChild.textContent = notice ? "" : drawing.doc.name;
-    caption.lastChild.textContent = notice || hint(options, drawing.doc);
+    const unfinished = drawing.doc.conditions[options.condition]?.[options.side].length === 0;
+    const helps = !notice || (unfinished && (options.tool === "blob" || options.tool === "brush"));
+    caption.lastChild.textContent = [notice, helps && hint(options, drawing.doc)].filter(Boolean).join(" ");
   }
 
   #renderChips() {

@@ -103,7 +103,7 @@ export class Drawing {
   /** A scene's story and its true map no longer hold once its shapes have changed. */
   #reshape(conditions) {
     const name = this.doc.description ? `${this.doc.name}, edited` : this.doc.name;
-    this.doc = { ...this.doc, name, description: "", true_map: null, conditions };
+    this.doc = { ...this.doc, name, description: "", preset: null, true_map: null, conditions };
     this.onChange(false);
   }
 }

@@ -65,7 +65,8 @@ export class Editor {
     const shape = this.drawing.selectedShape;
     const frame = frameOf(shape);
     const turns = shape.kind === "blob" && role === "stretch";
-    const reach = (point) => (turns || role === "resize" ? distance(point, frame.centre) : Math.abs(offsetIn(frame, point)[axis]));
+    const radial = turns || role === "resize";
+    const reach = (point) => (radial ? distance(point, frame.centre) : Math.abs(offsetIn(frame, point)[axis]));
     const bearing = ([x, y]) => (Math.atan2(y - frame.centre[1], x - frame.centre[0]) * 180) / Math.PI;
     return {
       move: (point) => {

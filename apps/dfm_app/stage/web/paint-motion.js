@@ -6,12 +6,18 @@ const TRAIL_STEPS = 3;
 const WHOLE_PATHS = 120;
 
 export function paintParticles(pen, tracks, t, images, alpha) {
+  // On whole device pixels an image is copied rather than resampled, which is quicker and sharper.
+  const ratio = devicePixelRatio;
+  pen.save();
+  pen.resetTransform();
   pen.globalAlpha = alpha;
   for (let q = 0; q < tracks.conditions; q++) {
-    const now = tracks.at(q, t);
-    const size = images[q].width / devicePixelRatio;
-    for (let i = 0; i < now.length; i += 3) pen.drawImage(images[q], now[i] - size / 2, now[i + 1] - size / 2, size, size);
+    const [now, half] = [tracks.at(q, t), images[q].width / 2];
+    for (let i = 0; i < now.length; i += 3) {
+      pen.drawImage(images[q], Math.round(now[i] * ratio - half), Math.round(now[i + 1] * ratio - half));
+    }
   }
+  pen.restore();
 }
 
 /** Stroke the first `count` particles through `moments`, as hairlines, which are by far the cheapest lines. */

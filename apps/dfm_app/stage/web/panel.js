@@ -84,7 +84,7 @@ export class Panel {
     if (state === "stopped" && !this.busy) return;
     if (state !== "stopped" || !this.shown?.picture.flow) this.shown = this.finished;
     this.state = state;
-    this.status = { stopped: "Stopped", failed: "No result", idle: "" }[state];
+    this.status = { stopped: "Stopped", failed: "No result", idle: "No result yet" }[state];
     this.mark = null;
     this.render();
   }

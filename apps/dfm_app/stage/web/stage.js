@@ -11,6 +11,7 @@ import { attachPointer } from "./pointer.js";
 import { frameOf } from "./shapes.js";
 import { Table } from "./table.js";
 
+const PATIENCE_MS = 2000;
 const LOST_SERVER = "The lab's server did not answer. The drawing is safe: start dfm-lab again, then press Train.";
 
 export class Stage {
@@ -62,6 +63,7 @@ export class Stage {
     const empty = !this.drawing.committed.conditions.length;
     if (empty) this.#halt("idle");
     this.pending = setTimeout(() => this.send("submit", this.#value(empty)), 10);
+    this.#expectAnswer();
     this.#render();
   }
 
@@ -82,17 +84,13 @@ export class Stage {
     this.controls.render();
   }
 
-  showLostServer() {
-    this.notice = LOST_SERVER;
-    this.#halt("idle");
-  }
-
   showSigma(sigma) {
     this.sigma = sigma;
     this.#render();
   }
 
-  receive({ notice, drawing, file, text }) {
+  receive({ notice, drawing, blank, file, text }) {
+    if (blank && this.drawing.doc.preset) this.startBlank(this.drawing.doc.dim);
     if (notice) this.notify(notice);
     if (file) saveFile(file, text);
     if (drawing) this.drawing.open(JSON.parse(JSON.stringify(drawing)));
@@ -133,6 +131,19 @@ export class Stage {
       this.markers = { ratio: devicePixelRatio, solid: images(7, false), hollow: images(9, true) };
     }
     for (const { plot } of this.panels) plot.refocus();
+  }
+
+  /** Gradio says nothing when its server has gone, so a long silence is checked on. */
+  #expectAnswer() {
+    clearTimeout(this.watchdog);
+    this.watchdog = setTimeout(async () => {
+      if (await fetch(import.meta.url, { method: "HEAD", cache: "no-store" }).catch(() => null)) {
+        if (this.busy) this.#expectAnswer();
+        return;
+      }
+      this.notice = LOST_SERVER;
+      this.#halt("idle");
+    }, PATIENCE_MS);
   }
 
   #value(stopped) {

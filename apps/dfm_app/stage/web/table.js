@@ -58,12 +58,12 @@ export class Table {
 
   #row(item, columns) {
     const { drawing, setup } = this.stage;
-    const name = make("input", { type: "text", ariaLabel: "condition" });
+    const name = make("input", { ariaLabel: "condition" });
     name.onchange = () => (name.value.trim() ? drawing.rename(item.q, name.value.trim()) : this.render());
     const cells = columns
       .filter(({ only }) => !only || only === item.shape.kind)
       .map((column) => {
-        const input = make("input", { type: "text", inputMode: "decimal", ariaLabel: column.name });
+        const input = make("input", { inputMode: "decimal", ariaLabel: column.name });
         input.onchange = () => this.#enter(item, column, input.value);
         return { column, input };
       });

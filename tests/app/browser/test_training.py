@@ -1,0 +1,81 @@
+import driver
+from playwright.sync_api import expect
+
+import dfm_lab
+
+
+def test_the_page_opens_solved_on_one_screen_and_asks_only_its_own_server(lab, url):
+    lab.page.wait_for_selector(".backdrop .main-svg")
+    assert [text.split(" % ")[1] for text in lab.texts(".verdict")] == ["reached their own target"] * 3
+    assert lab.texts(".losses")[0].split() == ["collision", "loss", "flow", "loss"]
+    assert lab.page.evaluate("document.documentElement.scrollHeight <= innerHeight")
+    assert [address for address in lab.addresses if not address.startswith((url, "data:", "blob:"))] == []
+
+
+def test_releasing_a_slider_retrains_dfm_alone(lab):
+    lab.ask("void (window.before = stage.panels.map((panel) => panel.plot.picture))")
+    box = lab.page.get_by_role("slider", name="σ1").bounding_box()
+    revision = lab.ask("stage.revision")
+    lab.page.mouse.move(box["x"] + 0.6 * box["width"], box["y"] + box["height"] / 2)
+    lab.page.mouse.down()
+    lab.wait("stage.sigma > 3")  # The circle follows at once.
+    assert lab.ask("stage.revision") == revision
+    with lab.retraining():
+        lab.page.mouse.up()
+    assert lab.ask("stage.panels.map((panel, i) => panel.plot.picture === before[i])") == [False, True, True]
+
+
+def test_the_last_of_many_changes_wins(lab, paper):
+    with lab.retraining():
+        for sigma in (0.9, 0.2, 0.7, 0.4):
+            lab.enter("σ2", sigma)
+    expected = dfm_lab.train(paper, sigma_time=0.4).metrics.path_length
+    assert f"length {expected:.1f}" in lab.texts(".figures")[0]
+
+
+def test_a_panel_can_show_another_method(lab):
+    with lab.retraining():
+        lab.page.get_by_role("combobox", name="Method").nth(1).select_option("dfm")
+    assert lab.texts(".figures")[1] == lab.texts(".figures")[0]
+
+
+def test_stop_keeps_what_was_learned(lab):
+    lab.page.get_by_text("More settings").click()
+    lab.page.get_by_label("Training steps").fill("50000")
+    lab.page.keyboard.press("Enter")
+    lab.wait(
+        "stage.panels.every((panel) => panel.busy && panel.shown.revision > 1 && panel.shown.view.verdict)"
+    )
+    assert "Learning the flow" in lab.texts(".verdict")[0]
+    lab.press("Stop")
+    assert all(text.startswith("Stopped at") for text in lab.texts(".badge"))
+    assert lab.ask("stage.panels.every((panel) => panel.plot.picture.flow)")
+    expect(lab.page.get_by_role("button", name="Train", exact=True)).to_be_enabled()
+
+
+def test_bad_settings_and_divergence_leave_the_last_result(lab):
+    before, caption = lab.texts(".figures"), lab.page.locator(".caption:visible")
+    lab.enter("σ1", 0)
+    expect(caption).to_contain_text("must be greater than 0")
+    assert lab.texts(".figures") == before
+    with lab.retraining():
+        lab.enter("σ1", 1.4)
+    lab.page.get_by_text("More settings").click()
+    lab.page.get_by_label("Learning rate").fill("1e6")
+    lab.page.keyboard.press("Enter")
+    lab.wait("stage.panels.every((panel) => panel.state === 'failed')")
+    expect(caption).to_contain_text("diverged")
+    assert lab.texts(".figures") == before
+
+
+def test_the_drawing_outlives_the_server(browser):
+    port = driver.free_port()
+    with driver.server(port) as (url, _):
+        lab = driver.Lab(browser, url)
+        lab.settle()
+    lab.drag((5, 5), (3, 6))
+    expect(lab.page.locator(".caption:visible")).to_contain_text("server did not answer", timeout=20_000)
+    with driver.server(port), lab.retraining():
+        lab.press("Train")
+    assert lab.ask("stage.drawing.items[0].shape.centre[0]") < 4
+    lab.page.close()
