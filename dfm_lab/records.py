@@ -33,7 +33,7 @@ def check_format(document: object, name: str, version: int, error: type[LabError
     if not isinstance(document, dict) or document.get("format") != name:
         raise error(f'It does not have "format": "{name}".')
     found = document.get("version")
-    if found != version:
+    if str(found) != str(version):
         raise error(
             f"Its version is {found!r}, and this release reads version {version}. "
             "A file from a newer DFM Lab needs that release."

@@ -1,7 +1,5 @@
 """A trained run: its flow, its interpolant, its scores, and saving and loading it."""
 
-import hashlib
-import json
 from dataclasses import dataclass
 from functools import cached_property
 from numbers import Integral, Real
@@ -10,12 +8,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import safetensors.torch
 import torch
 from numpy.typing import ArrayLike
 
 from dfm_lab.errors import DivergedError, LabError, RunFileError
-from dfm_lab.files import write_atomically
 from dfm_lab.flow.couplings import pair_up
 from dfm_lab.flow.interpolants import interpolate
 from dfm_lab.flow.methods import METHODS
@@ -26,11 +22,12 @@ from dfm_lab.flow.solver import MIN_STEPS, solve
 from dfm_lab.flow.threads import one_thread
 from dfm_lab.frame import Frame
 from dfm_lab.paths import Paths
-from dfm_lab.records import Record, check_format, plain_errors
+from dfm_lab.records import Record, plain_errors
 from dfm_lab.scenes.scene import Scene
 from dfm_lab.scenes.shapes import as_points
 from dfm_lab.scores import Scores, score
 from dfm_lab.settings import Settings
+from dfm_lab.storage import fetch, store
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
@@ -109,28 +106,18 @@ class Run:
         return animated_figure(self.scene, self.paths())
 
     def save(self, folder: str | PathLike[str]) -> Path:
-        """Write run.json and the weights into `folder`, replacing a run that is there.
-
-        The weights are named by their hash and run.json is replaced last, so that a save that is cut
-        short leaves the earlier run whole.
-        """
-        folder = Path(folder)
-        weights = safetensors.torch.save(self.model.state_dict())
+        """Write run.json and its tensors into `folder`, replacing a run that is there."""
         stored = _Stored(
             settings=self.settings,
             architecture=self.model.shape,
             frame=self.frame,
             seconds=self.seconds,
-            weights_sha256=hashlib.sha256(weights).hexdigest(),
             losses=self.losses,
-            scene=self.scene.to_document(),
+            scene=self.scene.to_document(arrays=True),
+            weights={name: weight.numpy() for name, weight in self.model.state_dict().items()},
         )
-        current = write_atomically(folder / stored.weights_name, weights)
-        document = {"format": FORMAT, "version": VERSION, **stored.model_dump()}
-        write_atomically(folder / "run.json", json.dumps(document, ensure_ascii=False).encode())
-        for earlier in set(folder.glob(f"weights-{'[0-9a-f]' * 12}.safetensors")) - {current}:
-            earlier.unlink()
-        return folder
+        store(Path(folder, "run.json"), FORMAT, VERSION, stored.model_dump())
+        return Path(folder)
 
     def _checked(self, points: ArrayLike) -> np.ndarray:
         if isinstance(points, np.ndarray) and points.shape == (0, self.scene.dim):
@@ -152,32 +139,22 @@ class _Stored(Record):
     architecture: Architecture
     frame: Frame
     seconds: float
-    weights_sha256: str
     losses: dict[str, list[float]]
     scene: dict[str, Any]
-
-    @property
-    def weights_name(self) -> str:
-        return f"weights-{self.weights_sha256[:12]}.safetensors"
+    weights: dict[str, np.ndarray]
 
 
 def load_run(folder: str | PathLike[str]) -> Run:
     """Open a folder that `Run.save` wrote."""
     try:
-        document = json.loads((Path(folder) / "run.json").read_bytes())
         with plain_errors(RunFileError):
-            stored = _Stored(**check_format(document, FORMAT, VERSION, RunFileError))
-        weights = (Path(folder) / stored.weights_name).read_bytes()
-        if hashlib.sha256(weights).hexdigest() != stored.weights_sha256:
-            raise RunFileError(f"{stored.weights_name} is damaged.")
+            stored = _Stored(**fetch(Path(folder, "run.json"), FORMAT, VERSION))
         scene = Scene.from_document(stored.scene)
         sources, targets = (Pieces(len(scene.conditions), scene.dim) for _ in range(2))
         model = Model(
             METHODS[stored.settings.method], stored.architecture, sources, targets, torch.Generator()
         )
-        model.load_state_dict(safetensors.torch.load(weights))
-    except (json.JSONDecodeError, UnicodeDecodeError) as error:
-        raise RunFileError(f"Cannot load the run in {folder}. run.json is damaged: {error}.") from None
+        model.load_state_dict({name: torch.tensor(weight) for name, weight in stored.weights.items()})
     except (OSError, LabError, RuntimeError) as error:
         raise RunFileError(f"Cannot load the run in {folder}. {error}") from None
     return Run(

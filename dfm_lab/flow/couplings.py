@@ -48,7 +48,7 @@ class Coupling:
     """Draws a method's pairs. Conditions weigh the same, whatever their number of points.
 
     batch: the pairs of one condition in one minibatch, over which an OT plan is solved.
-    reuse: solve plans for this many pairs a condition once, and draw from them afterwards.
+    reuse: once OT has paired this many points of each condition, draw from those pairs.
     """
 
     def __init__(
@@ -62,14 +62,16 @@ class Coupling:
     ) -> None:
         self.method, self.sources, self.targets = method, sources, targets
         self.generator, self.batch = generator, batch
-        self.solved = None
-        if method.coupling == "ot" and reuse:
-            self.solved = torch.cat(self.draw(reuse), -1)
+        self.reuse = reuse if method.coupling == "ot" else None
+        self.solved = torch.empty(len(sources), 0, 2 * sources[0].shape[1], dtype=sources[0].dtype)
 
     def draw(self, count: int) -> tuple[Tensor, Tensor]:
         """x and y, each (Q, count, d). Row q of x is from source q; y is wherever the method sends it."""
-        if self.solved is not None:
+        if self.reuse and self.solved.shape[1] >= self.reuse:
             x, y = pick(self.solved.unbind(), count, self.generator).chunk(2, -1)
             return x, y
         x, y = pick(self.sources, count, self.generator), pick(self.targets, count, self.generator)
-        return x, pair_up(self.method, x, y, self.batch, self.generator)
+        y = pair_up(self.method, x, y, self.batch, self.generator)
+        if self.reuse:
+            self.solved = torch.cat([self.solved, torch.cat([x, y], -1)], 1)
+        return x, y

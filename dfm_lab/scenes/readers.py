@@ -50,7 +50,8 @@ def _read_csv(path: Path) -> Scene:
     if not (known := domains.isin(SIDES)).all():
         line = known.idxmin()
         raise SceneError(f"Line {line} has the domain “{domains[line]:.40}”; it must be source or target.")
-    codes, names = table.text("condition").factorize()
+    # macOS and Windows spell accented letters differently.
+    codes, names = table.text("condition").str.normalize("NFC").factorize()
     is_source = (domains == "source").to_numpy()
     Scene.check_count(len(names))
     groups = {}

@@ -105,8 +105,10 @@ class Scene(Record):
     def from_document(cls, document: object) -> Self:
         return cls(**check_format(document, FORMAT, VERSION, SceneError))
 
-    def to_document(self) -> dict[str, Any]:
-        return {"format": FORMAT, "version": VERSION, **self.model_dump(mode="json", exclude_none=True)}
+    def to_document(self, arrays: bool = False) -> dict[str, Any]:
+        """The scene as its file holds it; with `arrays`, points are left as NumPy arrays."""
+        content = self.model_dump(mode="python" if arrays else "json", exclude_none=True)
+        return {"format": FORMAT, "version": VERSION, **content}
 
     def to_json(self) -> str:
         return json.dumps(self.to_document(), ensure_ascii=False)

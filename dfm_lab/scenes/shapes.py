@@ -33,7 +33,9 @@ def as_points(values: Any) -> np.ndarray:
     return points
 
 
-Points = Annotated[np.ndarray, BeforeValidator(as_points), PlainSerializer(np.ndarray.tolist)]
+Points = Annotated[
+    np.ndarray, BeforeValidator(as_points), PlainSerializer(np.ndarray.tolist, when_used="json")
+]
 Coordinate = Annotated[float, Field(ge=-MAX_COORDINATE, le=MAX_COORDINATE)]
 Spread = Annotated[float, Field(gt=0, le=MAX_COORDINATE)]
 

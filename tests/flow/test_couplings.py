@@ -27,7 +27,9 @@ def test_who_is_paired_with_whom(method, own_share, reuse):
     """Each source lies on the other condition's target, so OT across conditions never picks its own."""
     generator = torch.Generator().manual_seed(0)
     left, right = torch.randn(50, 1, generator=generator) - 9, torch.randn(700, 1, generator=generator) + 9
-    x, y = Coupling(METHODS[method], [left, right], [right, left], generator, 100, reuse).draw(2000)
+    coupling = Coupling(METHODS[method], [left, right], [right, left], generator, 100, reuse)
+    coupling.draw(2000)
+    x, y = coupling.draw(2000)
     assert (x[0] < 0).all() and (x[1] > 0).all()
     assert (x * y < 0).float().mean() == pytest.approx(own_share, abs=0.05)
 

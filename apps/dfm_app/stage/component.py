@@ -45,6 +45,7 @@ class Stage:
     def __init__(self, name: str, drawing: dict[str, Any], sigma: float) -> None:
         self.name = name
         setup = {
+            "name": name,
             "drawing": drawing,
             "sigma": sigma,
             "panels": COMPARED,

@@ -117,7 +117,10 @@ def blobs_tab(pool: Pool, opening: str) -> None:
         upload = gr.UploadButton("Open file", **button)
         save_scene, save_paths = gr.Button("Save scene", **button), gr.Button("Save paths", **button)
     stage = Stage("blobs-stage", actions.drawings.from_scene(scene) | {"preset": opening}, space["value"])
-    with gr.Accordion("More settings", open=False, elem_id="more"), gr.Row(elem_classes="retrains"):
+    with (
+        gr.Accordion("More settings", open=False, elem_id="more"),
+        gr.Row(elem_classes=["retrains", "on-enter"]),
+    ):
         recipes = [("Tuned", "default"), ("The paper's (slow)", "paper")]
         recipe = gr.Radio(recipes, value="default", label="Recipe", scale=2, min_width=280)
         schedules = [("Two-stage", "two-stage"), ("Interleaved", "interleaved")]
@@ -144,7 +147,6 @@ def blobs_tab(pool: Pool, opening: str) -> None:
     stage.view.submit(solve, [stage.view, *settings.values()], stage.feed, preprocess=False, **QUIET)
     stage.view.submit(None, stage.view, preset, js=f"(view) => view.drawing.preset ?? '{OWN_SCENE}'")
     sigma_space.change(None, sigma_space, js=stage.call("showSigma"))
-    gr.on([sigma_space.release, sigma_time.release, seed.submit, steps.submit, rate.submit], None, js=retrain)
     gr.on([reset.click, stage.view.retry], actions.reset_sigmas, [stage.view, recipe], sigmas, **QUIET).then(
         None, js=retrain
     )

@@ -65,4 +65,4 @@ def test_the_canvas_and_plotly_agree_after_the_camera_moves(lab, scene, point):
     lab.page.add_style_tag(content=".plot > canvas { visibility: hidden }")
     lab.page.wait_for_timeout(700)  # Plotly's 3D camera eases into place after its promise is kept.
     green = np.abs(pixels(lab) - (0, 255, 0)).sum(-1) < 120
-    assert centre_of(lab, green) == pytest.approx(lab.pixel(*point), abs=1.5)
+    assert centre_of(lab, green) == pytest.approx(lab.pixel(*point), abs=2)

@@ -75,7 +75,8 @@ def test_the_drawing_outlives_the_server(browser):
         lab.settle()
     lab.drag((5, 5), (3, 6))
     expect(lab.page.locator(".caption:visible")).to_contain_text("server did not answer", timeout=20_000)
-    with driver.server(port), lab.retraining():
-        lab.press("Train")
+    with driver.server(port):
+        lab.page.reload()
+        lab.settle()
     assert lab.ask("stage.drawing.items[0].shape.centre[0]") < 4
     lab.page.close()

@@ -8,11 +8,12 @@ import { markerImage } from "./markers.js";
 import { Panel } from "./panel.js";
 import { Player } from "./player.js";
 import { attachPointer } from "./pointer.js";
+import { onSettingsChange } from "./settings.js";
 import { frameOf } from "./shapes.js";
 import { Table } from "./table.js";
 
 const PATIENCE_MS = 2000;
-const LOST_SERVER = "The lab's server did not answer. The drawing is safe: start dfm-lab again, then press Train.";
+const LOST_SERVER = "The lab's server did not answer. The drawing is safe: start dfm-lab again.";
 
 export class Stage {
   options = {
@@ -32,7 +33,10 @@ export class Stage {
     this.sigma = setup.sigma;
     this.root.style.setProperty("--time-colours", `linear-gradient(90deg, ${setup.style.timeColours})`);
     this.camera = new Camera();
-    this.drawing = new Drawing(setup.drawing, (...how) => this.#onDrawing(...how));
+    // A drawing survives a reload of its tab, which Gradio also does when its server comes back.
+    this.keepAs = `${import.meta.url} ${setup.name}`;
+    const kept = JSON.parse(sessionStorage.getItem(this.keepAs));
+    this.drawing = new Drawing(kept ?? setup.drawing, (...how) => this.#onDrawing(...how));
     this.editor = new Editor(this);
     this.player = new Player(this.root);
     this.controls = new Controls(this.root, this);
@@ -43,11 +47,9 @@ export class Stage {
     this.root.querySelector(".panels").append(...this.panels.map((panel) => panel.element));
     for (const { plot } of this.panels) attachPointer(plot, this);
 
-    // The browser's own `change` comes once a slider is let go, and also for keys and typed numbers.
-    const tab = this.root.closest("[role=tabpanel]");
-    tab.addEventListener("change", ({ target }) => target.closest(".retrains") && this.request());
+    onSettingsChange(this.root.closest("[role=tabpanel]"), () => this.request());
     new MutationObserver(() => this.refocus()).observe(document.body, { attributeFilter: ["class"] });
-    this.#onDrawing(true);
+    this.#onDrawing(true, Boolean(kept));
     requestAnimationFrame((now) => this.#frame(now));
   }
 
@@ -76,6 +78,7 @@ export class Stage {
 
   showProgress({ revision, panels, error }) {
     if (revision !== this.revision) return;
+    this.answered = revision;
     if (error) this.#halt("idle");
     panels?.forEach((view, i) => this.panels[i].receive(view, revision));
     const failed = panels?.findIndex((view) => view.state === "failed") ?? -1;
@@ -137,9 +140,9 @@ export class Stage {
   #expectAnswer() {
     clearTimeout(this.watchdog);
     this.watchdog = setTimeout(async () => {
+      if (this.answered === this.revision && !this.busy) return;
       if (await fetch(import.meta.url, { method: "HEAD", cache: "no-store" }).catch(() => null)) {
-        if (this.busy) this.#expectAnswer();
-        return;
+        return this.#expectAnswer();
       }
       this.notice = LOST_SERVER;
       this.#halt("idle");
@@ -169,13 +172,14 @@ export class Stage {
     const height = selected && frameOf(selectedShape).centre[2];
     const condition = Math.min(this.options.condition, doc.conditions.length);
     this.choose(selected ? { condition: selected.q, side: selected.side, height: height ?? 0 } : { condition });
-    // Undo has brought back a scene that may be of another size than the σ1 on the slider.
+    // Undo or a reload has brought back a scene that may be of another size than the σ1 on the slider.
     if (switched && travelled) {
       this.revision++;
       this.send("retry", this.#value(false));
     } else if (committed) {
       this.request();
     }
+    if (committed) sessionStorage.setItem(this.keepAs, JSON.stringify(doc));
   }
 
   #render() {
