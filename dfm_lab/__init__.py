@@ -14,6 +14,9 @@ if TYPE_CHECKING:
     from dfm_lab.run import load_run as load_run
     from dfm_lab.scenes.readers import load_scene as load_scene
     from dfm_lab.scenes.scene import Scene as Scene
+    from dfm_lab.scenes.swarms import swarm_scene as swarm_scene
+    from dfm_lab.scenes.terrain.land import Terrain as Terrain
+    from dfm_lab.scenes.terrain.sources import load_terrain as load_terrain
     from dfm_lab.settings import Settings as Settings
     from dfm_lab.trainer import train as train
     from dfm_lab.trainer import train_live as train_live
@@ -26,6 +29,9 @@ _HOMES = {
     "load_run": "run",
     "load_scene": "scenes.readers",
     "Scene": "scenes.scene",
+    "swarm_scene": "scenes.swarms",
+    "Terrain": "scenes.terrain.land",
+    "load_terrain": "scenes.terrain.sources",
     "Settings": "settings",
     "train": "trainer",
     "train_live": "trainer",

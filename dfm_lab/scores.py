@@ -10,10 +10,23 @@ from dfm_lab.flow import metrics
 from dfm_lab.flow.solver import MIN_STEPS
 from dfm_lab.scenes.scene import Scene
 from dfm_lab.scenes.shapes import lone_cloud
+from dfm_lab.scenes.terrain.land import UNDERGROUND, Terrain
+from dfm_lab.scenes.terrain.zones import in_zones
 
 APPROACH_POINTS = 100
 SLACK = 0.05
 """How far from even a point-like target still counts as there, as a share of the scene's radius."""
+
+
+@dataclass(frozen=True)
+class GroundScores:
+    """`underground` and `no_go` are shares of the path points. `metres` is `None` if the units are unknown."""
+
+    sa: float
+    underground: float
+    climb: float
+    no_go: float
+    metres: dict[str, float | None] | None
 
 
 @dataclass(frozen=True)
@@ -26,6 +39,7 @@ class Scores:
     te: float | None
     closest_approach: float | None
     path_length: float
+    ground: GroundScores | None
 
 
 def _sample_size(scene: Scene) -> int:
@@ -57,8 +71,7 @@ def score(scene: Scene, trace: Callable[[np.ndarray, int], np.ndarray], seed: in
     """Score `trace` on test points that depend on the seed alone, so every method meets the same ones."""
     starts = np.concatenate(scene.sample("source", _sample_size(scene), np.random.default_rng([seed, 2])))
     flown = trace(starts, MIN_STEPS)
-    paths = np.split(flown, len(scene.conditions), axis=1)
-    ends = [path[-1] for path in paths]
+    ends = np.split(flown[-1], len(scene.conditions))
     targets, floor = _test_targets(scene, seed)
     distances = [metrics.emd(end[: len(target)], target) for end, target in zip(ends, targets, strict=True)]
     return Scores(
@@ -66,6 +79,27 @@ def score(scene: Scene, trace: Callable[[np.ndarray, int], np.ndarray], seed: in
         emd=float(np.mean(distances)),
         emd_floor=floor,
         te=metrics.translation_error(flown[-1], scene.true_map(starts)) if scene.true_map else None,
-        closest_approach=metrics.closest_approach([path[:, :APPROACH_POINTS] for path in paths]),
+        closest_approach=_closest_approach(scene, flown),
         path_length=metrics.path_length(flown),
+        ground=_on_the_ground(scene, scene.terrain, flown) if scene.terrain else None,
     )
+
+
+def _closest_approach(scene: Scene, flown: np.ndarray) -> float | None:
+    return metrics.closest_approach(
+        [own[:, :APPROACH_POINTS] for own in np.split(flown, len(scene.conditions), 1)]
+    )
+
+
+def _on_the_ground(scene: Scene, land: Terrain, flown: np.ndarray) -> GroundScores:
+    height = flown[..., 2] - land.height_at(flown)
+    sa, climb = float(np.abs(height).mean()), metrics.climb(flown)
+    true = flown * land.proportions
+    metres = {
+        "sa": sa * land.proportions[2],
+        "climb": climb * land.proportions[2],
+        "closest_approach": _closest_approach(scene, true),
+        "path_length": metrics.path_length(true),
+    }
+    underground, no_go = float((height < -UNDERGROUND).mean()), float(in_zones(scene.no_go, flown).mean())
+    return GroundScores(sa, underground, climb, no_go, metres if land.in_metres else None)

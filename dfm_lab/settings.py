@@ -6,7 +6,7 @@ from pydantic import Field, model_validator
 
 from dfm_lab.errors import SettingsError
 from dfm_lab.flow.methods import METHODS
-from dfm_lab.flow.recipes import RECIPES
+from dfm_lab.flow.recipes import RECIPES, TERRAIN_RECIPES, Recipe
 from dfm_lab.records import Record, plain_errors
 from dfm_lab.scenes.scene import Scene
 
@@ -20,6 +20,7 @@ class Settings(Record):
     seed: int = Field(0, ge=0, lt=2**63)
     sigma_space: float | None = None
     sigma_time: float | None = None
+    balance: float = Field(0.5, ge=0, le=1)
     recipe: str = "default"
     schedule: Literal["two-stage", "interleaved"] = "two-stage"
     steps: int | None = Field(None, ge=1, le=MAX_STEPS)
@@ -41,11 +42,20 @@ class Settings(Record):
                 raise ValueError(f"{label} must be greater than 0, not {sigma:g}.")
         return self
 
+    def recipe_for(self, scene: Scene) -> Recipe:
+        return (TERRAIN_RECIPES if scene.terrain else RECIPES)[self.recipe]
+
     def for_scene(self, scene: Scene) -> Self:
         """The settings as this method uses them on `scene`. Two requests that agree here give one result."""
-        if not METHODS[self.method].avoids_collisions:
-            return self.model_copy(update={"sigma_space": None, "sigma_time": None, "schedule": "two-stage"})
-        space, time = RECIPES[self.recipe].bandwidths(scene.radius, scene.dim)
-        return self.model_copy(
-            update={"sigma_space": self.sigma_space or space, "sigma_time": self.sigma_time or time}
-        )
+        method = METHODS[self.method]
+        if method.needs_terrain and not scene.terrain:
+            raise SettingsError(f"{method.label} follows the ground, so it needs a scene on a terrain.")
+        space, time = self.recipe_for(scene).bandwidths(scene.radius, scene.dim)
+        avoids = method.avoids_collisions
+        used = {
+            "sigma_space": (self.sigma_space or space) if avoids else None,
+            "sigma_time": (self.sigma_time or time) if avoids else None,
+            "balance": self.balance if avoids and scene.terrain else 0.5,
+            "schedule": self.schedule if method.objective else "two-stage",
+        }
+        return self.model_copy(update=used)

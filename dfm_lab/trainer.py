@@ -11,13 +11,16 @@ import numpy as np
 import torch
 
 from dfm_lab.errors import SceneError, SettingsError
+from dfm_lab.flow.ground import Ground
 from dfm_lab.flow.methods import METHODS
-from dfm_lab.flow.recipes import RECIPES, Recipe
+from dfm_lab.flow.objectives import Objective
+from dfm_lab.flow.recipes import Recipe
 from dfm_lab.flow.threads import one_thread
 from dfm_lab.flow.training import Phase, Training
 from dfm_lab.frame import Frame
 from dfm_lab.run import Run
 from dfm_lab.scenes.scene import SIDES, Scene
+from dfm_lab.scenes.terrain.zones import clearance, in_zones
 from dfm_lab.settings import Settings
 
 
@@ -43,14 +46,16 @@ def train_live(scene: Scene, settings: Settings) -> Iterator[Snapshot]:
         )
     resumed, seconds = time.perf_counter(), 0.0
     settings = settings.for_scene(scene)
-    recipe = _recipe(settings)
+    recipe = _recipe(settings, scene)
     frame = Frame(centre=scene.overview.mean(0).tolist(), unit=scene.radius / recipe.radius)
     rng = np.random.default_rng([settings.seed, 1])
     with one_thread():
         sources, targets = ([frame.inward(p) for p in scene.training_points(side, rng)] for side in SIDES)
         bandwidths = (settings.sigma_space or 0) / frame.unit, settings.sigma_time or 0
-        method, device = METHODS[settings.method], _device(settings.device)
-        training = Training(method, recipe, sources, targets, bandwidths, settings.seed, device)
+        objective = Objective(
+            METHODS[settings.method], recipe, bandwidths, _ground(scene, frame), settings.balance
+        )
+        training = Training(objective, sources, targets, settings.seed, _device(settings.device))
     for phase in training.run(interleaved=settings.schedule == "interleaved"):
         model = copy.deepcopy(training.model).cpu().requires_grad_(False)
         losses = {name: history.copy() for name, history in training.losses.items()}
@@ -59,9 +64,9 @@ def train_live(scene: Scene, settings: Settings) -> Iterator[Snapshot]:
         resumed = time.perf_counter()
 
 
-def _recipe(settings: Settings) -> Recipe:
+def _recipe(settings: Settings, scene: Scene) -> Recipe:
     """The named recipe, with the user's steps and learning rate for the field."""
-    recipe = RECIPES[settings.recipe]
+    recipe = settings.recipe_for(scene)
     steps = settings.steps or recipe.field.steps
     return replace(
         recipe,
@@ -71,6 +76,14 @@ def _recipe(settings: Settings) -> Recipe:
         if settings.schedule == "interleaved"
         else recipe.bend,
     )
+
+
+def _ground(scene: Scene, frame: Frame) -> Ground | None:
+    if not (land := scene.terrain):
+        return None
+    allowed = land.footprint & ~in_zones(scene.no_go, land.grid)
+    heights, room = torch.from_numpy(np.stack([land.heights, clearance(allowed)])).float()
+    return Ground(land.points, land.grid, heights, room, frame.centre, frame.unit)
 
 
 def _device(name: str) -> torch.device:

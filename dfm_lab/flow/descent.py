@@ -34,6 +34,6 @@ class Optimiser:
             adam(
                 self.weights, gradients, self.means, self.squares, [], self.counts,
                 fused=True, lr=rate, beta1=beta1, beta2=beta2, eps=1e-8,
-                weight_decay=0.0, amsgrad=False, maximize=False,
+                weight_decay=self.plan.weight_decay, amsgrad=False, maximize=False,
             )  # fmt: skip
         self.done += 1

@@ -7,8 +7,7 @@ from dfm_lab.flow.networks import Mlp
 from dfm_lab.flow.recipes import Architecture
 
 SPACE_FREQUENCY = 4.2
-TIME_FREQUENCY = 8.0
-"""Root-mean-square frequencies of the Fourier features, in radians per scene radius and per unit of t."""
+"""The root-mean-square frequency in z of the Fourier features, in radians per scene radius."""
 
 
 class Field(nn.Module):
@@ -18,7 +17,7 @@ class Field(nn.Module):
 
     def __init__(self, dim: int, shape: Architecture, generator: torch.Generator) -> None:
         super().__init__()
-        spread = torch.tensor([SPACE_FREQUENCY / dim**0.5] * dim + [TIME_FREQUENCY])
+        spread = torch.tensor([SPACE_FREQUENCY / dim**0.5] * dim + [shape.time_frequency])
         random = torch.randn(dim + 1, shape.frequencies, generator=generator)
         self.register_buffer("frequencies", random * spread[:, None])
         self.mlp = Mlp(dim + 1 + 2 * shape.frequencies, dim, shape, generator)

@@ -11,12 +11,16 @@ class Method:
     label: str
     within_conditions: bool
     coupling: Literal["independent", "ot"]
-    objective: Literal["collision"] | None
+    objective: Literal["collision", "land"] | None
     summary: str
 
     @property
     def avoids_collisions(self) -> bool:
         return self.objective == "collision"
+
+    @property
+    def needs_terrain(self) -> bool:
+        return self.objective == "land"
 
 
 METHODS = {
@@ -25,6 +29,9 @@ METHODS = {
     "fm-cond-ot": Method("FM-cond-OT", True, "ot", None, "straight lines, OT pairs per condition"),
     "fm": Method("FM", False, "independent", None, "straight lines, conditions ignored"),
     "fm-ot": Method("FM-OT", False, "ot", None, "straight lines, OT pairs, conditions ignored"),
+    "mfm-cond-ot": Method("MFM-cond-OT", True, "ot", "land", "curves near the ground, OT pairs per swarm"),
+    "mfm-ot": Method("MFM-OT", False, "ot", "land", "curves near the ground, swarms ignored"),
 }
 
 COMPARED = ("dfm", "fm-cond", "fm-cond-ot")
+COMPARED_ON_TERRAIN = ("dfm", "mfm-cond-ot", "fm-cond-ot")

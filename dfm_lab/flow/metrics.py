@@ -36,14 +36,22 @@ def translation_error(ends: np.ndarray, truth: np.ndarray) -> float:
     return float(np.linalg.norm(ends - truth, axis=-1).mean())
 
 
-def closest_approach(paths: Sequence[np.ndarray]) -> float | None:
-    """The least distance between particles of two conditions at one moment. Paths are (frames, n, d)."""
-    gaps = [
-        cdist(a, b, "sqeuclidean").min()
+def gaps(paths: Sequence[np.ndarray]) -> np.ndarray:
+    """At each moment, the least distance between particles of two conditions. Paths are (frames, n, d)."""
+    squared = [
+        [cdist(a, b, "sqeuclidean").min() for a, b in zip(one, other, strict=True)]
         for one, other in combinations(paths, 2)
-        for a, b in zip(one, other, strict=True)
     ]
-    return float(np.sqrt(min(gaps))) if gaps else None
+    return np.sqrt(np.min(squared, 0))
+
+
+def closest_approach(paths: Sequence[np.ndarray]) -> float | None:
+    return float(gaps(paths).min()) if len(paths) > 1 else None
+
+
+def climb(paths: np.ndarray) -> float:
+    """The mean of each path's total ascent."""
+    return float(np.diff(paths[..., 2], axis=0).clip(0).sum(0).mean())
 
 
 def path_length(paths: np.ndarray) -> float:

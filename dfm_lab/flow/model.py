@@ -26,10 +26,12 @@ class Model(nn.Module):
         self.shape = shape
         self.field = Field(dim, shape, generator)
         self.bend: Bend | None = None
-        # A lone condition has nothing to collide with, and its interpolant stays straight.
-        if method.avoids_collisions and conditions > 1:
+        # With nothing to collide with and no ground to follow, the interpolant stays straight.
+        if method.objective and (conditions > 1 or shape.grounded):
             curves = shape.bend == "curves"
             self.bend = (
-                CurveBend(sources, targets, generator) if curves else NetworkBend(dim, shape, generator)
+                CurveBend(sources, targets, shape, generator)
+                if curves
+                else NetworkBend(dim, shape, generator)
             )
         self.float()

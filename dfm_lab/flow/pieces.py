@@ -57,6 +57,12 @@ class Pieces(nn.Module):
     def counts(self) -> Tensor:
         return self.labels.amax(1) + 1
 
+    @property
+    def centres(self) -> Tensor:
+        """The mean of each piece, (Q, MAX_PIECES, d)."""
+        members = nn.functional.one_hot(self.labels, MAX_PIECES).to(self.anchors).mT
+        return members @ self.anchors / members.sum(-1, keepdim=True).clamp(min=1)
+
     def forward(self, points: Tensor) -> Tensor:
         """The piece of each point: (Q, n, d) → (Q, n)."""
         found = self.labels.new_zeros(points.shape[:2])

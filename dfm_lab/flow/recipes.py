@@ -2,8 +2,8 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, replace
+from typing import Any, Literal
 
 from dfm_lab.records import Record
 
@@ -14,6 +14,9 @@ PAPER_RADIUS = math.sqrt(52)
 class Architecture(Record):
     """The shape of a model. It is saved with each run, so that a run outlives changes to its recipe.
 
+    time_frequency: the root-mean-square frequency in t of the field's Fourier features, in radians.
+    modes: the number of cosines in a curve.
+    grounded: the scene is on a terrain, so curves can tilt a swarm, and even a lone swarm bends.
     gain: multiplies the hidden layers' starting weights.
     output_scale: multiplies the field's output; under 1, the hidden layers learn faster than the last.
     """
@@ -25,6 +28,9 @@ class Architecture(Record):
     gain: float
     output_scale: float
     bend: Literal["curves", "network"]
+    time_frequency: float = 8.0
+    modes: int = 4
+    grounded: bool = False
 
 
 @dataclass(frozen=True)
@@ -36,6 +42,7 @@ class Descent:
     rate: float
     betas: tuple[float, float] = (0.9, 0.999)
     annealed: bool = False
+    weight_decay: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -89,5 +96,31 @@ RECIPES = {
         bandwidths=_paper_bandwidths,
         bend=Descent(steps=2000, batch=512, rate=1e-4),
         field=Descent(steps=2000, batch=512, rate=1e-3),
+    ),
+}
+
+
+def _on_terrain(recipe: Recipe, shape: dict[str, float], **changes: Any) -> Recipe:
+    return replace(
+        recipe, architecture=recipe.architecture.model_copy(update=shape | {"grounded": True}), **changes
+    )
+
+
+_TUNED, _PAPER = RECIPES.values()
+TERRAIN_RECIPES = {
+    "default": _on_terrain(
+        _TUNED,
+        {"modes": 16, "time_frequency": 16.0},
+        bandwidths=lambda radius, dim: (0.5, 0.05),
+        bend=replace(_TUNED.bend, steps=200),
+        field=replace(_TUNED.field, steps=700),
+        extra_steps=700,
+    ),
+    "paper": _on_terrain(
+        _PAPER,
+        {},
+        bandwidths=lambda radius, dim: (1.5, 0.1),
+        bend=replace(_PAPER.bend, weight_decay=1e-5),
+        field=replace(_PAPER.field, weight_decay=1e-5),
     ),
 }

@@ -12,12 +12,11 @@ from dfm_lab.errors import DivergedError
 from dfm_lab.flow.budget import difficulty
 from dfm_lab.flow.couplings import Coupling
 from dfm_lab.flow.descent import Optimiser
-from dfm_lab.flow.interpolants import interpolate, position
-from dfm_lab.flow.losses import avoidance_loss, clear_level, collision_loss, flow_matching_loss
-from dfm_lab.flow.methods import Method
+from dfm_lab.flow.interpolants import CurveBend, interpolate
+from dfm_lab.flow.losses import flow_matching_loss
 from dfm_lab.flow.model import Model
+from dfm_lab.flow.objectives import Objective
 from dfm_lab.flow.pieces import Pieces
-from dfm_lab.flow.recipes import Recipe
 from dfm_lab.flow.threads import one_thread
 
 Phase = Literal["interpolant", "field", "both"]
@@ -34,28 +33,33 @@ class Training:
 
     def __init__(
         self,
-        method: Method,
-        recipe: Recipe,
+        objective: Objective,
         sources: Sequence[Tensor],
         targets: Sequence[Tensor],
-        bandwidths: tuple[float, float],
         seed: int,
         device: torch.device,
     ) -> None:
-        self.recipe, self.bandwidths, self.device = recipe, bandwidths, device
+        method, recipe = objective.method, objective.recipe
+        self.objective, self.device = objective, device
         self.generator = torch.Generator().manual_seed(seed)
         self.conditions = len(sources)
         starts, ends = Pieces.find(sources, self.generator), Pieces.find(targets, self.generator)
         lanes = int((starts.counts * ends.counts).sum())
         extra = recipe.extra_steps * difficulty([*sources, *targets], lanes, self.generator)
         steps = recipe.field.steps + CHUNK * round(extra / CHUNK)
-        self.model = Model(method, recipe.architecture, starts, ends, self.generator).to(device)
+        self.model = Model(method, recipe.architecture, starts, ends, self.generator)
         self.batch = recipe.field.batch // self.conditions
         self.coupling = Coupling(method, sources, targets, self.generator, self.batch, recipe.ot_pairs)
+        if isinstance(bend := self.model.bend, CurveBend):
+            if not method.within_conditions:
+                # The lanes end wherever the coupling sends each source.
+                bend.targets = Pieces.find(self.coupling.draw(self.batch)[1].unbind(), self.generator)
+            if objective.ground and method.avoids_collisions:
+                bend.start_along(objective.ground.detour)
+        self.model.to(device)
         self.field_descent = Optimiser(self.model.field, replace(recipe.field, steps=steps))
         self.bend_descent = Optimiser(self.model.bend, recipe.bend) if self.model.bend else None
-        self.clear: float | None = None
-        self.losses: dict[str, list[float]] = {"collision": [], "flow": []}
+        self.losses: dict[str, list[float]] = {}
 
     @property
     def progress(self) -> float:
@@ -79,22 +83,15 @@ class Training:
             yield phase
 
     def fit_bend(self, steps: int) -> None:
-        """Lines 2 to 5 of Algorithm 1: move γ so that the conditions collide less."""
-        bend, descent, weight = self.model.bend, self.bend_descent, self.recipe.effort_weight
+        """Lines 2 to 5 of Algorithm 1: move γ down its objective."""
+        bend, descent = self.model.bend, self.bend_descent
         assert bend and descent
         size = descent.plan.batch // self.conditions
         for x, y, t in zip(*(part.split(size, 1) for part in self.draw(steps, size)), strict=True):
-            if weight is None:
-                # As in the paper, each sample meets one sample of each other condition.
-                z = position(x, y, t, bend(x, y, t))
-                loss = collisions = collision_loss(z[:, :, None], t[:, :, None], *self.bandwidths)
-            else:
-                path = interpolate(bend, x, y, t)
-                self.clear = self.clear or clear_level(path.z.detach(), t, *self.bandwidths)
-                collisions = collision_loss(path.z, t, *self.bandwidths)
-                loss = avoidance_loss(collisions, self.clear, path.velocity - (y - x), weight)
+            loss, parts = self.objective(bend, x, y, t)
             descent.step(loss)
-            self.record("collision", collisions.item())
+            for name, part in parts.items():
+                self.record(name, part.item())
 
     def fit_field(self, steps: int) -> None:
         """Lines 8 to 11 of Algorithm 1: move v towards the interpolant's velocity."""
@@ -116,13 +113,13 @@ class Training:
         x, y = self.coupling.draw(steps * size)
         jitter = torch.rand(self.conditions, steps, size, generator=self.generator, dtype=x.dtype)
         t = ((torch.arange(size) + jitter) / size).flatten(1)[..., None]
-        if self.recipe.effort_weight is None:
+        if self.objective.recipe.effort_weight is None:
             # Samples that meet one to one need independent times.
             t = torch.rand(t.shape, generator=self.generator, dtype=x.dtype)
         return x.to(self.device), y.to(self.device), t.to(self.device)
 
     def record(self, name: str, loss: float) -> None:
-        history = self.losses[name]
+        history = self.losses.setdefault(name, [])
         history.append(loss)
         if not math.isfinite(loss) or loss > RUNAWAY * max(history[0], 1):
             raise DivergedError(

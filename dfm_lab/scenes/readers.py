@@ -10,25 +10,29 @@ from pathlib import Path
 import numpy as np
 
 from dfm_lab.errors import SceneError
+from dfm_lab.files import loading
 from dfm_lab.scenes.scene import SIDES, Scene
+from dfm_lab.scenes.swarms import swarm_scene
+from dfm_lab.scenes.terrain.formats import READERS as TERRAIN_READERS
+from dfm_lab.scenes.terrain.sources import TERRAINS, load_terrain
 
 PRESET_FOLDER = Path(__file__).parent / "presets"
 PRESETS = ("paper-2d", "paper-3d", "head-on", "four-way", "bystander", "curves", "hard")
 
 
 def load_scene(source: str | PathLike[str]) -> Scene:
-    """A preset by its name, or a .json, .csv or .npz file. docs/formats.md describes the files."""
+    """A preset by its name, or a .json, .csv or .npz file. docs/formats.md describes the files.
+
+    A terrain's name, or a file that can only be a terrain, gives two swarms that cross it.
+    """
     path = PRESET_FOLDER / f"{source}.json" if source in PRESETS else Path(source).expanduser()
+    if source in TERRAINS or path.suffix.lower() in TERRAIN_READERS.keys() - READERS.keys():
+        return swarm_scene(load_terrain(source))
     if not path.is_file():
-        raise SceneError(f"“{source}” is neither a file nor a preset. The presets are {', '.join(PRESETS)}.")
-    try:
-        if path.suffix.lower() not in READERS:
-            raise SceneError(f"A scene file ends in one of {', '.join(READERS)}.")
-        scene = READERS[path.suffix.lower()](path)
-    except UnicodeDecodeError:
-        raise SceneError(f"Cannot load {path.name}. It is not UTF-8 text; save it as UTF-8.") from None
-    except (SceneError, OSError) as error:
-        raise SceneError(f"Cannot load {path.name}. {error}") from None
+        names = ", ".join((*PRESETS, *TERRAINS))
+        raise SceneError(f"“{source}” is neither a file nor a preset. The presets are {names}.")
+    with loading(path, READERS) as read:
+        scene = read(path)
     return scene.model_copy(update={"name": scene.name or path.stem})
 
 
@@ -41,9 +45,9 @@ def _read_json(path: Path) -> Scene:
 
 
 def _read_csv(path: Path) -> Scene:
-    from dfm_lab.scenes.tables import read_table  # pandas loads only when there is a table to read
+    from dfm_lab.scenes.tables import Table, read_tables  # pandas loads only when there is a table to read
 
-    table = read_table(path, required=("x", "y", "condition", "domain"), optional=("z",))
+    table = Table.joined(read_tables(path, required=("x", "y", "condition", "domain"), optional=("z",)))
     has_height = "z" in table.cells and (table.cells["z"] != "").any()
     points = table.numbers(["x", "y", "z"] if has_height else ["x", "y"])
     domains = table.text("domain").str.lower()

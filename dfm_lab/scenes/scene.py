@@ -15,7 +15,8 @@ from pydantic import Field, model_validator
 from dfm_lab.errors import SceneError
 from dfm_lab.files import write_atomically
 from dfm_lab.records import Record, check_format, plain_errors
-from dfm_lab.scenes.shapes import Cloud, Points, Shape, lone_cloud, sample_shapes
+from dfm_lab.scenes.shapes import Cloud, Points, Shape, Stroke, lone_cloud, sample_shapes
+from dfm_lab.scenes.terrain.land import Terrain
 
 FORMAT, VERSION = "dfm-lab-scene", 1
 MAX_CONDITIONS = 8
@@ -44,10 +45,14 @@ class AffineMap(Record):
 
 
 class Scene(Record):
+    """On a terrain the scene is 3D and in the terrain's frame, and 2D shapes lie on the ground."""
+
     name: str = ""
     description: str = ""
     conditions: tuple[Condition, ...]
     true_map: AffineMap | None = None
+    no_go: tuple[Stroke, ...] = ()
+    terrain: Terrain | None = None
 
     def __init__(self, **values: Any) -> None:
         with plain_errors(SceneError):
@@ -63,14 +68,31 @@ class Scene(Record):
             if missing := [side for side in SIDES if not getattr(condition, side)]:
                 raise ValueError(f"Condition “{name}” has no {' and no '.join(missing)}.")
             for side in SIDES:
-                if other := {shape.dim for shape in getattr(condition, side)} - {self.dim}:
+                if other := {shape.dim for shape in getattr(condition, side)} - {
+                    self.dim,
+                    2 if self.terrain else 0,
+                }:
                     raise ValueError(
                         f"Mixed dimensions: the {side} of “{name}” is {other.pop()}D, "
                         f"but the scene begins in {self.dim}D."
                     )
         if self.true_map and {*self.true_map.matrix.shape, len(self.true_map.shift)} != {self.dim}:
             raise ValueError(f"The true map needs a {self.dim}×{self.dim} matrix and {self.dim} shifts.")
+        if self.no_go and (not self.terrain or any(zone.dim != 2 for zone in self.no_go)):
+            raise ValueError("No-go zones are 2D strokes, and need a scene on a terrain.")
+        if self.terrain:
+            self._check_on(self.terrain)
         return self
+
+    def _check_on(self, terrain: Terrain) -> None:
+        for side in SIDES:
+            for name, points in zip(self.names, self.sample(side, 100), strict=True):
+                near = terrain.index.query(points[:, :2])[0] < 0.5
+                if (near | terrain.lookup(terrain.footprint, points)).mean() < 0.5:
+                    raise ValueError(
+                        f"The {side} of “{name}” is off the terrain. Positions are in the terrain's frame, "
+                        "which is centred and 10 units long."
+                    )
 
     @staticmethod
     def check_count(conditions: int) -> None:
@@ -79,11 +101,9 @@ class Scene(Record):
 
     @classmethod
     def from_points(
-        cls, points: Mapping[Any, tuple[ArrayLike | None, ArrayLike | None]], terrain: None = None
+        cls, points: Mapping[Any, tuple[ArrayLike | None, ArrayLike | None]], terrain: Terrain | None = None
     ) -> Self:
         """A scene from `{name: (source, target)}`. The arrays are (n, d); n may differ between them."""
-        if terrain is not None:
-            raise SceneError("This release has no scenes on a terrain; pass terrain=None.")
         if not isinstance(points, Mapping):
             raise SceneError("The points must be a mapping such as {'red': (source, target)}.")
         conditions = []
@@ -99,7 +119,7 @@ class Scene(Record):
                     cause = str(error).removeprefix("points: ")
                     raise SceneError(f"In the {side} of condition “{name}”, {cause}.") from None
             conditions.append({"name": str(name), **sides})
-        return cls(conditions=conditions)
+        return cls(conditions=conditions, terrain=terrain)
 
     @classmethod
     def from_document(cls, document: object) -> Self:
@@ -124,7 +144,7 @@ class Scene(Record):
 
     @property
     def dim(self) -> int:
-        return self.conditions[0].source[0].dim
+        return 3 if self.terrain else self.conditions[0].source[0].dim
 
     def shapes(self, side: Side) -> list[tuple[Shape, ...]]:
         return [getattr(condition, side) for condition in self.conditions]
@@ -132,11 +152,16 @@ class Scene(Record):
     def sample(self, side: Side, count: int, seed: int | np.random.Generator = 0) -> list[np.ndarray]:
         """`count` points from this side of each condition."""
         rng = np.random.default_rng(seed)
-        return [sample_shapes(shapes, rng, count) for shapes in self.shapes(side)]
+        return [sample_shapes(shapes, rng, count, self._placed) for shapes in self.shapes(side)]
+
+    def _placed(self, points: np.ndarray) -> np.ndarray:
+        return self.terrain.drape(points) if self.terrain and points.shape[1] == 2 else points
 
     def training_points(self, side: Side, rng: np.random.Generator) -> list[np.ndarray]:
         return [
-            sample_shapes(shapes, rng, TRAINING_POINTS) if (cloud := lone_cloud(shapes)) is None else cloud
+            sample_shapes(shapes, rng, TRAINING_POINTS, self._placed)
+            if (cloud := lone_cloud(shapes)) is None
+            else self._placed(cloud)
             for shapes in self.shapes(side)
         ]
 
@@ -155,7 +180,8 @@ class Scene(Record):
     def fingerprint(self) -> str:
         """Equal for scenes that give equal results, whatever they and their conditions are called."""
         digest = hashlib.sha256(self.true_map.model_dump_json().encode() if self.true_map else b"")
-        for shapes in (*self.shapes("source"), *self.shapes("target")):
+        digest.update(self.terrain.fingerprint.encode() if self.terrain else b"")
+        for shapes in (*self.shapes("source"), *self.shapes("target"), self.no_go):
             for shape in shapes:
                 digest.update(f"{shape.kind} {shape.dim}".encode())
                 digest.update(

@@ -1,5 +1,6 @@
 """The shapes that a source or a target is made of."""
 
+from collections.abc import Callable
 from typing import Annotated, Any, Literal, Self
 
 import numpy as np
@@ -83,10 +84,13 @@ class Stroke(_Outlined):
     kind: Literal["stroke"] = "stroke"
     spread: Spread
 
+    def along(self, shares: np.ndarray) -> np.ndarray:
+        """The points that lie these shares of the way along the line."""
+        lengths = np.r_[0, np.linalg.norm(np.diff(self.points, axis=0), axis=1).cumsum()]
+        return np.column_stack([np.interp(shares * lengths[-1], lengths, axis) for axis in self.points.T])
+
     def sample(self, rng: np.random.Generator, count: int) -> np.ndarray:
-        along = np.r_[0, np.linalg.norm(np.diff(self.points, axis=0), axis=1).cumsum()]
-        spots = rng.uniform(0, along[-1], count)
-        line = np.column_stack([np.interp(spots, along, axis) for axis in self.points.T])
+        line = self.along(rng.random(count))
         return line + self.spread * rng.standard_normal(line.shape)
 
 
@@ -103,10 +107,12 @@ class Cloud(_Outlined):
 Shape = Annotated[Blob | Stroke | Cloud, Field(discriminator="kind")]
 
 
-def sample_shapes(shapes: tuple[Shape, ...], rng: np.random.Generator, count: int) -> np.ndarray:
+def sample_shapes(
+    shapes: tuple[Shape, ...], rng: np.random.Generator, count: int, place: Callable[[np.ndarray], np.ndarray]
+) -> np.ndarray:
     """`count` independent points of a mixture in which every shape weighs the same."""
     counts = rng.multinomial(count, np.full(len(shapes), 1 / len(shapes)))
-    parts = [shape.sample(rng, share) for shape, share in zip(shapes, counts, strict=True)]
+    parts = [place(shape.sample(rng, share)) for shape, share in zip(shapes, counts, strict=True)]
     return rng.permutation(np.concatenate(parts))
 
 

@@ -1,9 +1,10 @@
 """Delimited text as people save it: any common separator, decimal commas, titles and blank rows."""
 
 import csv
-import io
+import re
 import warnings
-from collections.abc import Collection
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -13,9 +14,13 @@ import pandas as pd
 
 from dfm_lab.errors import SceneError
 
-SEPARATORS = ",;\t|"
+SEPARATORS = ";\t|, "
+"""In order of trust: where several fit, a comma may be a decimal mark and a space mere padding."""
 HEADER_WITHIN = 100
+CHUNK = 250_000
 GROUPED = r"[+-]?[1-9]\d{0,2},\d{3}"
+NUMBER = re.compile(r"[+−-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?|nan")
+GAPS = ("", "nan", "na", "n/a", "null")
 
 
 @dataclass(frozen=True)
@@ -25,6 +30,11 @@ class Table:
     cells: pd.DataFrame
     separator: str
 
+    @classmethod
+    def joined(cls, tables: Iterator["Table"]) -> "Table":
+        parts = list(tables)
+        return cls(pd.concat(part.cells for part in parts), parts[0].separator)
+
     def text(self, column: str) -> pd.Series:
         """A column that must be filled in on every row."""
         values = self.cells[column].str.strip()
@@ -32,21 +42,22 @@ class Table:
             raise SceneError(f"Line {(values == '').idxmax()} has nothing in column “{column}”.")
         return values
 
-    def numbers(self, columns: list[str]) -> np.ndarray:
-        """The columns as one (rows, columns) array of finite numbers."""
-        try:
+    def numbers(self, columns: list[str], gaps: bool = False) -> np.ndarray:
+        """The columns as one (rows, columns) array of finite numbers; with `gaps`, empty cells are NaN."""
+        with suppress(ValueError):
             values = self.cells[columns].to_numpy(object).astype(np.float64)
-            if np.isfinite(values).all():
+            if gaps or np.isfinite(values).all():
                 return values
-        except ValueError:
-            pass
-        cells = pd.concat({column: self.text(column) for column in columns}).str.replace("−", "-")
+        cells = pd.concat(
+            {name: self.cells[name].str.strip() if gaps else self.text(name) for name in columns}
+        )
+        empty = cells.str.lower().isin(GAPS) if gaps else np.zeros(len(cells), bool)
         commas = cells[cells.str.contains(",", regex=False)]
         if len(commas):
             self._check_decimal_commas(cells, commas)
-        plain = cells.str.replace(",", ".")
-        if not (finite := np.isfinite(pd.to_numeric(plain, errors="coerce"))).all():
-            raise SceneError(f"{_cite(cells[~finite])}, which is not a finite number.")
+        plain = cells.str.replace(",", ".").str.replace("−", "-").mask(empty, "nan")
+        if not (fine := np.isfinite(pd.to_numeric(plain, errors="coerce")) | empty).all():
+            raise SceneError(f"{_cite(cells[~fine])}, which is not a finite number.")
         return plain.to_numpy(object).astype(np.float64).reshape(len(columns), -1).T
 
     def _check_decimal_commas(self, cells: pd.Series, commas: pd.Series) -> None:
@@ -64,48 +75,77 @@ def _cite(cells: pd.Series) -> str:
     return f"Line {line} has “{cells.iloc[0]:.40}” in column “{column}”"
 
 
-def _find_header(text: str, required: Collection[str]) -> tuple[int, str, list[str]]:
-    """The line that names the most required columns, with its separator and its names."""
+def _find_header(
+    lines: list[str], required: Sequence[str], aliases: Mapping[str, str], header_optional: bool
+) -> tuple[int, str, list[str]]:
+    """How many lines come before the data, the separator, and the columns' names."""
     candidates = [
-        (number, separator, [name.strip().lower() for name in row])
-        for number, line in enumerate(islice(io.StringIO(text), HEADER_WITHIN), 1)
+        (number, separator, [aliases.get(name := cell.strip().lower(), name) for cell in row])
+        for number, line in enumerate(lines, 1)
         for separator in SEPARATORS
-        for row in csv.reader([line[:10_000]], delimiter=separator, skipinitialspace=True)
-    ]
-    number, separator, names = max(
-        candidates, key=lambda found: len(set(required) & set(found[2])), default=(0, ",", [])
-    )
-    if missing := [name for name in required if name not in names]:
-        raise SceneError(
-            f"It has no column {', '.join(missing)}. The header must name {', '.join(required)}."
+        for row in csv.reader(
+            [line[:10_000].lstrip("# ").rstrip("\n ")], delimiter=separator, skipinitialspace=True
         )
-    return number, separator, names
+    ]
+    best = max(
+        candidates,
+        key=lambda found: (len(set(required) & set(found[2])), found[1] != " "),
+        default=(0, ",", []),
+    )
+    missing = [name for name in required if name not in best[2]]
+    if not missing:
+        return best
+    # With no header at all, the first row of numbers is data, and its columns are in the usual order.
+    for number, separator, row in candidates if header_optional and len(missing) == len(required) else []:
+        if len(row) >= len(required) and all(NUMBER.fullmatch(cell) for cell in row[: len(required)]):
+            return number - 1, separator, [*required, *[""] * (len(row) - len(required))]
+    raise SceneError(f"It has no column {', '.join(missing)}. The header must name {', '.join(required)}.")
 
 
-def read_table(path: Path, required: Collection[str], optional: Collection[str] = ()) -> Table:
-    text = path.read_text("utf-8-sig")
-    header, separator, names = _find_header(text, required)
-    wanted = [name for name in (*required, *optional) if name in names]
-    if twice := [name for name in wanted if names.count(name) > 1]:
-        raise SceneError(f"The header on line {header} names column “{twice[0]}” twice.")
-    # One spare column catches rows that are longer than the header, as unquoted decimal commas make them.
+def read_tables(
+    path: Path,
+    required: Sequence[str],
+    optional: Sequence[str] = (),
+    aliases: Mapping[str, str] | None = None,
+    header_optional: bool = False,
+) -> Iterator[Table]:
+    """The file's rows, some hundred thousand at a time."""
+    with path.open(encoding="utf-8-sig") as file:
+        lines = list(islice(file, HEADER_WITHIN))
+        skipped, separator, names = _find_header(lines, required, aliases or {}, header_optional)
+        wanted = [name for name in (*required, *optional) if name in names]
+        if twice := [name for name in wanted if names.count(name) > 1]:
+            raise SceneError(f"The header on line {skipped} names column “{twice[0]}” twice.")
+        file.seek(0)
+        for _ in range(skipped):
+            file.readline()
+        # One spare column catches rows that are longer than the header, as unquoted decimal commas make them.
+        chunks = pd.read_csv(
+            file, sep=r"\s+" if separator == " " else separator, names=range(len(names) + 1), index_col=False,
+            dtype=object, na_filter=False, skip_blank_lines=False, skipinitialspace=True, chunksize=CHUNK,
+        )  # fmt: skip
+        found = False
+        while (cells := _next_rows(chunks, skipped)) is not None:
+            cells.index += skipped + 1
+            if (long := cells[len(names)].to_numpy() != "").any():
+                raise SceneError(
+                    f"Line {cells.index[long.argmax()]} has more cells than the header has names."
+                )
+            cells = cells[[names.index(name) for name in wanted]].set_axis(wanted, axis=1)
+            if (filled := (cells.to_numpy() != "").any(1)).any():
+                found = True
+                yield Table(cells[filled], separator)
+    if not found:
+        raise SceneError("It has a header but no rows.")
+
+
+def _next_rows(chunks: Iterator[pd.DataFrame], skipped: int) -> pd.DataFrame | None:
     try:
         with warnings.catch_warnings(action="error", category=pd.errors.ParserWarning):
-            cells = pd.read_csv(
-                io.StringIO("\n" * (header - 1) + text.split("\n", header - 1)[-1]),
-                sep=separator, names=range(len(names) + 1), index_col=False, dtype=object,
-                na_filter=False, skip_blank_lines=False, skipinitialspace=True,
-            )  # fmt: skip
+            return next(chunks, None)
     except (pd.errors.ParserError, pd.errors.ParserWarning) as error:
+        line = re.search(r"in line (\d+)", str(error))
+        place = f"Line {int(line[1]) + skipped}" if line else "A row"
         raise SceneError(
-            f"Its rows do not fit its header: {str(error).split('error: ')[-1].strip()}"
+            f"{place} has more cells than the header has names, or a quote that is not closed."
         ) from None
-    cells.index += 1
-    cells = cells.iloc[header:]
-    if (long := cells[len(names)] != "").any():
-        raise SceneError(f"Line {long.idxmax()} has more cells than the header has names.")
-    cells = cells[[names.index(name) for name in wanted]].set_axis(wanted, axis=1)
-    cells = cells[(cells != "").any(axis=1)]
-    if cells.empty:
-        raise SceneError("It has a header but no rows.")
-    return Table(cells, separator)

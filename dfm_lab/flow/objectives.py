@@ -1,0 +1,70 @@
+"""What γ is fitted on, for each method and recipe."""
+
+from dataclasses import dataclass
+
+from torch import Tensor
+
+from dfm_lab.flow.ground import Ground
+from dfm_lab.flow.interpolants import Bend, interpolate, position
+from dfm_lab.flow.losses import avoidance_loss, clear_level, collision_loss
+from dfm_lab.flow.methods import Method
+from dfm_lab.flow.recipes import Recipe
+
+PAPER_COLLISION_WEIGHT = 5000
+"""λ1 of appendix C.1, against λ2 = 1 on the LAND energy."""
+HEIGHT_WEIGHT = 60
+FORBIDDEN_WEIGHT = 1000
+
+
+@dataclass
+class Objective:
+    """`balance` weighs the ground against avoidance, from 0 to 1; at ½ the weights are the recipe's own."""
+
+    method: Method
+    recipe: Recipe
+    bandwidths: tuple[float, float]
+    ground: Ground | None
+    balance: float
+    clear: float | None = None
+
+    def __call__(self, bend: Bend, x: Tensor, y: Tensor, t: Tensor) -> tuple[Tensor, dict[str, Tensor]]:
+        """The loss to descend on, and its named parts for the loss curves."""
+        if self.ground and self.method.objective == "land":
+            path = interpolate(bend, x, y, t)
+            energy = self.ground.land_energy(path.z, path.velocity)
+            return energy, {"LAND": energy}
+        if self.recipe.effort_weight is None:
+            return self._as_published(bend, x, y, t)
+        return self._tuned(bend, x, y, t, self.recipe.effort_weight)
+
+    @property
+    def _ground_factor(self) -> float:
+        return 100 ** (2 * self.balance - 1)
+
+    def _as_published(self, bend: Bend, x: Tensor, y: Tensor, t: Tensor) -> tuple[Tensor, dict[str, Tensor]]:
+        path = interpolate(bend, x, y, t) if self.ground else None
+        z = path.z if path else position(x, y, t, bend(x, y, t))
+        # As in Algorithm 1, each sample meets one sample of each other condition.
+        collisions = collision_loss(z[:, :, None], t[:, :, None], *self.bandwidths)
+        if not (self.ground and path):
+            return collisions, {"collision": collisions}
+        energy = self.ground.land_energy(z, path.velocity)
+        loss = PAPER_COLLISION_WEIGHT * (collisions + FORBIDDEN_WEIGHT * self.ground.trespass(z))
+        return loss + self._ground_factor * energy, {"collision": collisions, "LAND": energy}
+
+    def _tuned(
+        self, bend: Bend, x: Tensor, y: Tensor, t: Tensor, effort: float
+    ) -> tuple[Tensor, dict[str, Tensor]]:
+        path = interpolate(bend, x, y, t)
+        self.clear = self.clear or clear_level(path.z.detach(), t, *self.bandwidths)
+        collisions = collision_loss(path.z, t, *self.bandwidths)
+        loss = avoidance_loss(collisions, self.clear, path.velocity - (y - x), effort)
+        if not self.ground:
+            return loss, {"collision": collisions}
+        height = self.ground.height_error(path.z)
+        loss = (
+            loss
+            + HEIGHT_WEIGHT * self._ground_factor * height
+            + FORBIDDEN_WEIGHT * self.ground.trespass(path.z)
+        )
+        return loss, {"collision": collisions, "ground": height}

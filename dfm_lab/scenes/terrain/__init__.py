@@ -1,0 +1,1 @@
+"""Ground to cross: reading it, fetching it, and placing swarms on it."""

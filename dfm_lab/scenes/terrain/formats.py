@@ -1,0 +1,155 @@
+"""One reader for each kind of terrain file. Each imports its library only when it is called."""
+
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+import pyproj
+
+from dfm_lab.errors import LabError, SceneError
+from dfm_lab.scenes.terrain.survey import MAX_POINTS, Sampler, Survey
+
+CHUNK = 500_000
+GROUND, NOISE = 2, (7, 18)
+UNCLASSIFIED = "The file has no ground class, so every point counts as ground, trees and roofs too."
+VERTICAL_UNITS_KEY = 4099
+METRES_IN = {9001: 1.0, 9002: 0.3048, 9003: 1200 / 3937}
+"""By the GeoTIFF codes for the metre, the foot and the US survey foot."""
+BAND_UNITS = {
+    "m": 9001,
+    "metre": 9001,
+    "meter": 9001,
+    "ft": 9002,
+    "foot": 9002,
+    "feet": 9002,
+    "us survey foot": 9003,
+}
+
+
+@contextmanager
+def _reading(kind: str) -> Iterator[None]:
+    """These libraries report a damaged file with errors of every type."""
+    try:
+        yield
+    except LabError:
+        raise
+    except Exception as error:
+        raise SceneError(f"It is damaged or not a {kind} file: {error}") from None
+
+
+def read_las(path: Path) -> Survey:
+    import laspy
+
+    ground, everything, count = Sampler(), Sampler(), 0
+    with _reading("LAS or LAZ"), laspy.open(path) as file:
+        for chunk in file.chunk_iterator(CHUNK):
+            points, classes = np.column_stack([chunk.x, chunk.y, chunk.z]), np.asarray(chunk.classification)
+            kept = ~np.isin(classes, NOISE) & ~np.asarray(chunk.withheld, bool)
+            ground.add(points[kept & (classes == GROUND)])
+            everything.add(points[kept & (not ground.seen)])
+            count += len(points)
+        if count < file.header.point_count:
+            raise SceneError(
+                f"It is cut short: it holds {count:,} of its {file.header.point_count:,} points."
+            )
+    try:
+        crs = file.header.parse_crs()
+    except pyproj.exceptions.CRSError:
+        crs = None  # The terrain's notes then say that the units are unknown.
+    keys = {
+        key.id: key.value_offset for record in file.header.vlrs for key in getattr(record, "geo_keys", [])
+    }
+    note = f"Using the {ground.seen:,} ground points of {count:,}." if ground.seen else UNCLASSIFIED
+    return Survey(
+        ground if ground.seen else everything, crs, METRES_IN.get(keys.get(VERTICAL_UNITS_KEY, 0)), [note]
+    )
+
+
+def read_geotiff(path: Path) -> Survey:
+    import rasterio
+
+    with (
+        _reading("GeoTIFF"),
+        warnings.catch_warnings(action="ignore", category=rasterio.errors.NotGeoreferencedWarning),
+        rasterio.Env(GDAL_CACHEMAX=128),
+        rasterio.open(path, driver="GTiff") as file,
+    ):
+        if file.count >= 3:
+            raise SceneError(
+                f"It has {file.count} bands, like a photograph. A terrain has one band of heights."
+            )
+        shrink = max((file.width * file.height / MAX_POINTS) ** 0.5, 1)
+        shape = max(int(file.height / shrink), 1), max(int(file.width / shrink), 1)
+        heights = file.read(1, out_shape=shape, masked=True).astype(float).filled(np.nan)
+        # The centres of the very cells that were read.
+        rows, columns = ((np.indices(shape) + 0.5).T * np.divide(file.shape, shape)).T // 1 + 0.5
+        a, b, c, d, e, f = file.transform[:6]
+        z = heights * file.scales[0] + file.offsets[0]
+        points = np.stack([a * columns + b * rows + c, d * columns + e * rows + f, z], -1).reshape(-1, 3)
+        notes = [f"Sampled from {file.width:,} × {file.height:,} cells."] if shrink > 1 else []
+        unit = METRES_IN.get(BAND_UNITS.get((file.units[0] or "").lower(), 0))
+        return Survey(
+            Sampler.of([points]),
+            pyproj.CRS(file.crs.to_wkt()) if file.crs else None,
+            unit,
+            notes,
+            file.transform.is_identity,
+        )
+
+
+def read_text(path: Path) -> Survey:
+    from dfm_lab.scenes.tables import read_tables
+
+    aliases = {
+        **dict.fromkeys(("//x", "easting", "east", "lon", "long", "longitude"), "x"),
+        **dict.fromkeys(("northing", "north", "lat", "latitude"), "y"),
+        **dict.fromkeys(("height", "elevation", "elev", "altitude", "alt"), "z"),
+        "class": "classification",
+    }
+    ground, everything = Sampler(), Sampler()
+    for table in read_tables(path, ("x", "y", "z"), ("classification",), aliases, header_optional=True):
+        points = table.numbers(["x", "y", "z"], gaps=True)
+        everything.add(points)
+        if "classification" in table.cells:
+            ground.add(points[table.numbers(["classification"], gaps=True)[:, 0] == GROUND])
+    note = f"Using the {ground.seen:,} ground points." if ground.seen else UNCLASSIFIED
+    return Survey(ground if ground.seen else everything, notes=[note])
+
+
+def read_ply(path: Path) -> Survey:
+    from trimesh.exchange.ply import load_ply  # VTK's reader would narrow map coordinates to float32.
+
+    with _reading("PLY"), path.open("rb") as file:
+        return _from_rows(load_ply(file, fix_texture=False, skip_materials=True)["vertices"])
+
+
+def read_npy(path: Path) -> Survey:
+    with _reading("numeric NPY"):
+        array = np.lib.format.open_memmap(path, "r")
+    if array.ndim != 2 or array.shape[1] < 3 or array.dtype.kind not in "fiu":
+        raise SceneError(
+            f"It holds {array.dtype} of shape {array.shape}, not (n, 3) points or a grid of heights."
+        )
+    if array.shape[1] <= 10:
+        return _from_rows(array)
+    step = int(np.ceil((array.size / MAX_POINTS) ** 0.5))
+    heights = array[::step, ::step]
+    rows, columns = step * np.indices(heights.shape)
+    points = np.stack([columns, -rows, heights], -1).reshape(-1, 3).astype(float)
+    return Survey(Sampler.of([points]), notes=["Read as a grid of heights, north at the top."], gridded=True)
+
+
+def _from_rows(rows: np.ndarray) -> Survey:
+    chunks = (np.asarray(rows[first : first + CHUNK, :3], float) for first in range(0, len(rows), CHUNK))
+    return Survey(Sampler.of(chunks), notes=[UNCLASSIFIED])
+
+
+READERS: dict[str, Callable[[Path], Survey]] = {
+    **dict.fromkeys((".las", ".laz"), read_las),
+    **dict.fromkeys((".tif", ".tiff"), read_geotiff),
+    **dict.fromkeys((".xyz", ".csv", ".tsv", ".txt"), read_text),
+    ".ply": read_ply,
+    ".npy": read_npy,
+}
