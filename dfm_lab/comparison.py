@@ -8,14 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from dfm_lab.files import write_atomically
-from dfm_lab.flow.methods import COMPARED, METHODS
-from dfm_lab.paths import paths_csv
+from dfm_lab.flow.methods import METHODS, compared
+from dfm_lab.paths import paths_csv, waypoints_csv
 from dfm_lab.run import Run
 from dfm_lab.scenes.scene import Scene
 from dfm_lab.settings import Settings
 from dfm_lab.trainer import train
-
-HEADINGS = ("method", "arrived", "EMD", "floor", "TE", "closest", "length", "seconds")
 
 
 class Comparison(dict[str, Run]):
@@ -30,23 +28,33 @@ class Comparison(dict[str, Run]):
         return {"format": "dfm-lab-report", "version": 1, "runs": runs}
 
     def save(self, folder: str | PathLike[str]) -> None:
-        """Write report.json, paths.csv, and each run in a folder named after its method."""
+        """Write report.json, paths.csv, on a terrain waypoints.csv, and each run in its method's folder."""
         for method, run in self.items():
             run.save(Path(folder, method))
-        names = next(iter(self.values())).scene.names
-        write_atomically(Path(folder, "paths.csv"), paths_csv(names, (run.paths() for run in self.values())))
+        scene, paths = next(iter(self.values())).scene, [run.paths() for run in self.values()]
+        write_atomically(Path(folder, "paths.csv"), paths_csv(scene, paths))
+        if scene.terrain:
+            write_atomically(Path(folder, "waypoints.csv"), waypoints_csv(scene, paths))
         write_atomically(Path(folder, "report.json"), json.dumps(self.report(), indent=2).encode())
 
     def __repr__(self) -> str:
-        rows = [list(HEADINGS)]
-        for method, run in self.items():
-            arrived, *lengths = asdict(run.metrics).values()
-            cells = ["–" if length is None else f"{length:.4g}" for length in lengths]
-            rows.append([METHODS[method].label, f"{arrived:.1%}", *cells, f"{run.seconds:.2f}"])
-        return "\n".join(f"{name:<11}" + "".join(f"{cell:>11}" for cell in cells) for name, *cells in rows)
+        rows = [{"method": METHODS[name].label, **_cells(run)} for name, run in self.items()]
+        lines = [list(rows[0]), *(list(row.values()) for row in rows)] if rows else []
+        widths = [max(map(len, column)) + 3 for column in zip(*lines, strict=True)]
+        return "\n".join(
+            name.ljust(widths[0] - 3) + "".join(map(str.rjust, cells, widths[1:])) for name, *cells in lines
+        )
 
 
-def compare(scene: Scene, methods: Iterable[str] = COMPARED, **settings: Any) -> Comparison:
+def _cells(run: Run) -> dict[str, str]:
+    figures = {figure.name: figure.text for figure in run.metrics.figures()}
+    return {"arrived": f"{run.metrics.arrived:.1%}", **figures, "seconds": f"{run.seconds:.2f}"}
+
+
+def compare(scene: Scene, methods: Iterable[str] | None = None, **settings: Any) -> Comparison:
     """Train each method with the same data, field, budget and seed. The keywords are those of `Settings`."""
-    names = [Settings(method=method, **settings).method for method in methods]
+    names = [
+        Settings(method=name, **settings).method
+        for name in methods or compared(bool(getattr(scene, "terrain", None)))
+    ]
     return Comparison({method: train(scene, method, **settings) for method in dict.fromkeys(names)})

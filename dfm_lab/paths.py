@@ -7,6 +7,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from dfm_lab.errors import LabError
+from dfm_lab.scenes.scene import Scene
+
 
 @dataclass(frozen=True, eq=False)
 class Paths:
@@ -22,22 +25,33 @@ def _as_text(name: str) -> str:
     return f"'{name}" if name.lstrip().startswith(("=", "+", "-", "@")) else name
 
 
-def paths_csv(names: list[str], all_paths: Iterable[Paths]) -> bytes:
-    """One row for each particle at each time. docs/formats.md describes the columns."""
+def _table(heading: list[str], names: list[str], blocks: Iterable[tuple[list[str], np.ndarray]]) -> bytes:
+    """A row for each particle at each time: a block's own cells, then condition, particle, t and position."""
     text = io.StringIO()
     writer = csv.writer(text)
-    for index, paths in enumerate(all_paths):
-        frames, _, _, dim = paths.flow.shape
-        if index == 0:
-            axes = list("xyz"[:dim]) if dim <= 3 else [f"x{axis + 1}" for axis in range(dim)]
-            writer.writerow(["method", "path", "condition", "particle", "t", *axes])
-        times = np.linspace(0, 1, frames).tolist()
-        for kind, points in (("flow", paths.flow), ("interpolant", paths.interpolant)):
-            for name, particles in zip(map(_as_text, names), points.transpose(1, 2, 0, 3), strict=True):
-                writer.writerows(
-                    (paths.method, kind, name, particle, t, *point)
-                    for particle, path in enumerate(particles.tolist())
-                    for t, point in zip(times, path, strict=True)
-                )
+    writer.writerow(heading)
+    for cells, points in blocks:
+        times = np.linspace(0, 1, len(points)).tolist()
+        for name, particles in zip(map(_as_text, names), points.transpose(1, 2, 0, 3), strict=True):
+            writer.writerows(
+                (*cells, name, particle, t, *point)
+                for particle, path in enumerate(particles.tolist())
+                for t, point in zip(times, path, strict=True)
+            )
     # The byte-order mark makes Excel read names as UTF-8.
     return text.getvalue().encode("utf-8-sig")
+
+
+def paths_csv(scene: Scene, all_paths: Iterable[Paths]) -> bytes:
+    """The flow and the interpolant, in the scene's units. docs/formats.md describes the columns."""
+    axes = list("xyz"[: scene.dim]) if scene.dim <= 3 else [f"x{axis + 1}" for axis in range(scene.dim)]
+    blocks = (([p.method, kind], getattr(p, kind)) for p in all_paths for kind in ("flow", "interpolant"))
+    return _table(["method", "path", "condition", "particle", "t", *axes], scene.names, blocks)
+
+
+def waypoints_csv(scene: Scene, all_paths: Iterable[Paths]) -> bytes:
+    """Each robot's learned route, in the coordinates of the terrain's own file."""
+    if not (land := scene.terrain):
+        raise LabError("Waypoints are for scenes on a terrain.")
+    blocks = (([paths.method], land.to_file_coordinates(paths.flow)) for paths in all_paths)
+    return _table(["method", "swarm", "robot", "t", "x", "y", "z"], scene.names, blocks)

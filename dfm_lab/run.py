@@ -17,7 +17,7 @@ from dfm_lab.flow.interpolants import interpolate
 from dfm_lab.flow.methods import METHODS
 from dfm_lab.flow.model import Model
 from dfm_lab.flow.pieces import Pieces
-from dfm_lab.flow.recipes import RECIPES, Architecture
+from dfm_lab.flow.recipes import Architecture
 from dfm_lab.flow.solver import MIN_STEPS, solve
 from dfm_lab.flow.threads import one_thread
 from dfm_lab.frame import Frame
@@ -25,9 +25,11 @@ from dfm_lab.paths import Paths
 from dfm_lab.records import Record, plain_errors
 from dfm_lab.scenes.scene import Scene
 from dfm_lab.scenes.shapes import as_points
-from dfm_lab.scores import Scores, score
+from dfm_lab.scores import Scores
+from dfm_lab.scoring import score
 from dfm_lab.settings import Settings
 from dfm_lab.storage import fetch, store
+from dfm_lab.viz.presentation import present
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
@@ -84,7 +86,7 @@ class Run:
         targets = np.stack(self.scene.sample("target", count, rng))
         flow = self.trajectories(np.concatenate(sources), steps).reshape(steps + 1, *sources.shape)
         generator = torch.Generator().manual_seed(self.settings.seed)
-        batch = RECIPES[self.settings.recipe].field.batch // len(sources)
+        batch = self.settings.recipe_for(self.scene).field.batch // len(sources)
         with one_thread():
             x, y = self.frame.inward(sources), self.frame.inward(targets)
             y = pair_up(METHODS[self.settings.method], x, y, batch, generator)
@@ -104,6 +106,10 @@ class Run:
         from dfm_lab.viz.figures import animated_figure
 
         return animated_figure(self.scene, self.paths())
+
+    def render(self, *files: str | PathLike[str]) -> None:
+        """Have PyVista draw a terrain or 3D run into .png, .mp4 or .gltf files; with none, into a window."""
+        list(present(self.scene, self.paths(), [Path(file) for file in files]))
 
     def save(self, folder: str | PathLike[str]) -> Path:
         """Write run.json and its tensors into `folder`, replacing a run that is there."""

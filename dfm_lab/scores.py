@@ -1,31 +1,47 @@
-"""Scoring a flow on a scene. docs/method.md defines each figure."""
+"""A run's scores, and how they are written for people. docs/method.md defines each."""
 
-from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 
-import numpy as np
+# Each figure's field, its short name, and what it means.
+GLOSSARY = {
+    "sa": ("SA", "Surface adherence: mean distance above or below the nearest ground point"),
+    "underground": ("underground", "Share of the path that runs inside the ground"),
+    "no_go": ("no-go", "Share of the path that runs through a no-go zone"),
+    "emd": ("EMD", "Earth mover's distance from where the particles end to their own target"),
+    "emd_floor": ("floor", "The EMD between two samples of the target itself: what a perfect flow scores"),
+    "te": ("TE", "Translation error: mean distance from where the scene's true map sends each point"),
+    "closest_approach": ("closest", "Closest approach of two conditions' particles at the same moment"),
+    "path_length": ("length", "Mean length of a particle's path"),
+    "climb": ("climb", "Mean total ascent of a particle's path"),
+}
 
-from dfm_lab.flow import metrics
-from dfm_lab.flow.solver import MIN_STEPS
-from dfm_lab.scenes.scene import Scene
-from dfm_lab.scenes.shapes import lone_cloud
-from dfm_lab.scenes.terrain.land import UNDERGROUND, Terrain
-from dfm_lab.scenes.terrain.zones import in_zones
 
-APPROACH_POINTS = 100
-SLACK = 0.05
-"""How far from even a point-like target still counts as there, as a share of the scene's radius."""
+def length_text(value: float) -> str:
+    return f"{value:,.0f}" if 100 <= value < 1e7 else f"{value:#.{2 if value < 1 else 3}g}".rstrip(".")
+
+
+def metres_text(value: float) -> str:
+    return f"{length_text(value / 1000)} km" if value >= 1000 else f"{length_text(value)} m"
+
+
+@dataclass(frozen=True)
+class Figure:
+    name: str
+    text: str
+    hint: str
 
 
 @dataclass(frozen=True)
 class GroundScores:
-    """`underground` and `no_go` are shares of the path points. `metres` is `None` if the units are unknown."""
+    """`underground` and `no_go` are shares of the path points; `no_go` is `None` where there are no zones.
+
+    `metres` has the lengths again in metres, where the terrain's units are known.
+    """
 
     sa: float
     underground: float
     climb: float
-    no_go: float
+    no_go: float | None
     metres: dict[str, float | None] | None
 
 
@@ -41,65 +57,15 @@ class Scores:
     path_length: float
     ground: GroundScores | None
 
-
-def _sample_size(scene: Scene) -> int:
-    """Test points for each condition: the paper's 500 for two, and fewer for many, as exact EMD is slow."""
-    return int(np.clip(1000 // len(scene.conditions), 200, 500))
-
-
-def share_arrived(scene: Scene, ends: Sequence[np.ndarray] | np.ndarray) -> float:
-    """The share of each condition's end points that reached its own target, averaged."""
-    targets = scene.sample("target", 500)
-    return float(np.mean(metrics.arrived(list(ends), targets, SLACK * scene.radius)))
-
-
-@lru_cache(maxsize=1)
-def _test_targets(scene: Scene, seed: int) -> tuple[list[np.ndarray], float]:
-    """A sample of each target, and the EMD floor. Methods that are compared share both."""
-    samples, floors, most = [], [], _sample_size(scene)
-    drawn = scene.sample("target", 2 * most, np.random.default_rng([seed, 4]))
-    for shapes, points in zip(scene.shapes("target"), drawn, strict=True):
-        # The floor needs two samples with no point in common, and EMD is taken at the same size.
-        cloud = lone_cloud(shapes)
-        size = most if cloud is None else int(np.clip(len(cloud) // 2, 1, most))
-        samples.append(points[:size])
-        floors.append(metrics.emd(points[size : 2 * size], points[:size]))
-    return samples, float(np.mean(floors))
-
-
-def score(scene: Scene, trace: Callable[[np.ndarray, int], np.ndarray], seed: int) -> Scores:
-    """Score `trace` on test points that depend on the seed alone, so every method meets the same ones."""
-    starts = np.concatenate(scene.sample("source", _sample_size(scene), np.random.default_rng([seed, 2])))
-    flown = trace(starts, MIN_STEPS)
-    ends = np.split(flown[-1], len(scene.conditions))
-    targets, floor = _test_targets(scene, seed)
-    distances = [metrics.emd(end[: len(target)], target) for end, target in zip(ends, targets, strict=True)]
-    return Scores(
-        arrived=share_arrived(scene, ends),
-        emd=float(np.mean(distances)),
-        emd_floor=floor,
-        te=metrics.translation_error(flown[-1], scene.true_map(starts)) if scene.true_map else None,
-        closest_approach=_closest_approach(scene, flown),
-        path_length=metrics.path_length(flown),
-        ground=_on_the_ground(scene, scene.terrain, flown) if scene.terrain else None,
-    )
-
-
-def _closest_approach(scene: Scene, flown: np.ndarray) -> float | None:
-    return metrics.closest_approach(
-        [own[:, :APPROACH_POINTS] for own in np.split(flown, len(scene.conditions), 1)]
-    )
-
-
-def _on_the_ground(scene: Scene, land: Terrain, flown: np.ndarray) -> GroundScores:
-    height = flown[..., 2] - land.height_at(flown)
-    sa, climb = float(np.abs(height).mean()), metrics.climb(flown)
-    true = flown * land.proportions
-    metres = {
-        "sa": sa * land.proportions[2],
-        "climb": climb * land.proportions[2],
-        "closest_approach": _closest_approach(scene, true),
-        "path_length": metrics.path_length(true),
-    }
-    underground, no_go = float((height < -UNDERGROUND).mean()), float(in_zones(scene.no_go, flown).mean())
-    return GroundScores(sa, underground, climb, no_go, metres if land.in_metres else None)
+    def figures(self) -> list[Figure]:
+        """The scores that apply, other than `arrived`, as text."""
+        values = vars(self) | (vars(self.ground) if self.ground else {})
+        metres = values.get("metres") or {}
+        figures = []
+        for key, (name, hint) in GLOSSARY.items():
+            if (value := values.get(key)) is not None:
+                text = f"{value:.1%}" if key in ("underground", "no_go") else length_text(value)
+                figures.append(
+                    Figure(name, f"{text} ({metres_text(metres[key])})" if key in metres else text, hint)
+                )
+        return figures

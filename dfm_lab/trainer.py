@@ -20,7 +20,7 @@ from dfm_lab.flow.training import Phase, Training
 from dfm_lab.frame import Frame
 from dfm_lab.run import Run
 from dfm_lab.scenes.scene import SIDES, Scene
-from dfm_lab.scenes.terrain.zones import clearance, in_zones
+from dfm_lab.scenes.terrain.zones import clearance
 from dfm_lab.settings import Settings
 
 
@@ -81,7 +81,7 @@ def _recipe(settings: Settings, scene: Scene) -> Recipe:
 def _ground(scene: Scene, frame: Frame) -> Ground | None:
     if not (land := scene.terrain):
         return None
-    allowed = land.footprint & ~in_zones(scene.no_go, land.grid)
+    allowed = land.footprint & ~scene.no_go_map
     heights, room = torch.from_numpy(np.stack([land.heights, clearance(allowed)])).float()
     return Ground(land.points, land.grid, heights, room, frame.centre, frame.unit)
 

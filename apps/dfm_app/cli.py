@@ -1,13 +1,14 @@
-"""`dfm-lab`: serve the page, or run a scene without it. Heavy imports wait until a command needs them."""
+"""`dfm-lab`: serve the page, or work without it. Heavy imports wait until a command needs them."""
 
 import argparse
-import json
 import sys
 from collections.abc import Sequence
 from pathlib import Path
 
 from dfm_lab.errors import LabError
-from dfm_lab.flow.methods import COMPARED, METHODS
+from dfm_lab.flow.methods import METHODS
+
+SCENE_HELP = "a preset such as paper-2d, a terrain such as rainier, or a scene or terrain file"
 
 
 def _port(text: str) -> int:
@@ -16,70 +17,65 @@ def _port(text: str) -> int:
     return int(text)
 
 
-def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
-        prog="dfm-lab",
-        description="A visual lab for Diversified Flow Matching. With no command, serve the page.",
+def _add_settings(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group(
+        "settings", "Those left out suit the scene.", argument_default=argparse.SUPPRESS
     )
+    group.add_argument("--sigma-space", metavar="S1", help="bandwidth in space, in the scene's units")
+    group.add_argument("--sigma-time", metavar="S2", help="bandwidth in time, where t runs from 0 to 1")
+    group.add_argument("--balance", metavar="B", help="on a terrain: from 0 (avoidance) to 1 (ground)")
+    group.add_argument("--seed", metavar="N")
+    group.add_argument("--recipe", metavar="NAME", help="default or paper")
+    group.add_argument("--schedule", metavar="NAME", help="two-stage or interleaved")
+    group.add_argument("--steps", metavar="N", help="training steps of the field")
+    group.add_argument("--learning-rate", metavar="RATE", help="of the field")
+    group.add_argument("--device", metavar="NAME", help="a torch device (default: cpu)")
+
+
+def _parser() -> argparse.ArgumentParser:
+    about = "A visual lab for Diversified Flow Matching. With no command, serve the page."
+    parser = argparse.ArgumentParser(prog="dfm-lab", description=about)
     parser.add_argument("--port", type=_port, metavar="N", help="default: the first free one from 7860")
     parser.add_argument("--no-browser", action="store_true", help="do not open a browser")
-    run = parser.add_subparsers(dest="command").add_parser(
-        "run",
-        help="train on a scene and print the scores",
-        description="Train on a scene and print the scores. Settings that are left out suit the scene.",
-    )
-    run.add_argument("scene", help="a preset such as paper-2d, or a .json, .csv or .npz file")
-    run.add_argument(
-        "--method",
-        action="extend",
-        nargs="+",
-        metavar="NAME",
-        help=f"any of {', '.join(METHODS)} (default: {' '.join(COMPARED)})",
-    )
+    commands = parser.add_subparsers(dest="command")
+    methods = ", ".join(METHODS)
+
+    run = commands.add_parser("run", help="train on a scene and print the scores")
+    run.add_argument("scene", help=SCENE_HELP)
+    run.add_argument("--method", action="extend", nargs="+", metavar="NAME", help=f"any of {methods}")
     run.add_argument("--json", action="store_true", help="print JSON instead of a table")
     run.add_argument("--out", type=Path, metavar="DIR", help="save the runs, paths and scores here")
-    settings = run.add_argument_group("settings", argument_default=argparse.SUPPRESS)
-    settings.add_argument("--sigma-space", metavar="S1", help="bandwidth in space, in the scene's units")
-    settings.add_argument("--sigma-time", metavar="S2", help="bandwidth in time, where t runs from 0 to 1")
-    settings.add_argument("--seed", metavar="N")
-    settings.add_argument("--recipe", metavar="NAME", help="default or paper")
-    settings.add_argument("--schedule", metavar="NAME", help="two-stage or interleaved")
-    settings.add_argument("--steps", metavar="N", help="training steps of the field")
-    settings.add_argument("--learning-rate", metavar="RATE", help="of the field")
-    settings.add_argument("--device", metavar="NAME", help="a torch device (default: cpu)")
+    _add_settings(run)
+
+    view = commands.add_parser("view", help="show a terrain or 3D scene in a PyVista window, or film it")
+    view.add_argument("scene", help=f"{SCENE_HELP}; or a saved run's folder")
+    view.add_argument("--method", default="dfm", metavar="NAME", help=f"one of {methods}")
+    view.add_argument(
+        "--out",
+        type=Path,
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="a .png, .mp4 or .gltf; can be repeated",
+    )
+    _add_settings(view)
+
+    data = commands.add_parser("data", help="get the Mt. Rainier terrains ahead of time")
+    actions = data.add_subparsers(dest="action", required=True)
+    actions.add_parser("fetch", help="download both into the cache, which DFM_LAB_DATA can move")
+    actions.add_parser("add", help="put a copy obtained some other way into the cache").add_argument(
+        "file", type=Path
+    )
     return parser
-
-
-def _run(args: argparse.Namespace) -> None:
-    from tqdm import tqdm
-
-    import dfm_lab
-
-    chosen = {name: value for name, value in vars(args).items() if name in dfm_lab.Settings.model_fields}
-    plans = [dfm_lab.Settings(**chosen | {"method": name}) for name in dict.fromkeys(args.method or COMPARED)]
-    scene = dfm_lab.load_scene(args.scene)
-    if args.out:
-        args.out.mkdir(parents=True, exist_ok=True)  # Fail now, rather than after the training.
-    runs = dfm_lab.Comparison()
-    for settings in plans:
-        with tqdm(total=1, desc=f"{METHODS[settings.method].label:<10}", bar_format=BAR) as bar:
-            for snapshot in dfm_lab.train_live(scene, settings):
-                bar.set_postfix_str(snapshot.phase, refresh=False)
-                bar.update(snapshot.progress - bar.n)
-                runs[settings.method] = snapshot.run
-    print(json.dumps(runs.report(), indent=2) if args.json else runs)
-    if args.out:
-        runs.save(args.out)
-
-
-BAR = "{desc} {percentage:3.0f}% |{bar:30}| {elapsed}{postfix}"
 
 
 def main(argv: Sequence[str] | None = None) -> None:
     args = _parser().parse_args(argv)
     try:
-        if args.command == "run":
-            _run(args)
+        if args.command:
+            from dfm_app import commands
+
+            getattr(commands, args.command)(args)
         else:
             from dfm_app.server import serve
 

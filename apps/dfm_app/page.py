@@ -8,9 +8,10 @@ import gradio as gr
 from dfm_app.jobs.pool import Pool
 from dfm_app.stage import component
 from dfm_app.tabs.blobs import blobs_tab
+from dfm_app.tabs.terrain import terrain_tab
 
 HOUR = 3600
-MAX_UPLOAD = "200mb"
+MAX_UPLOAD = "1gb"
 
 
 def build_page(pool: Pool, opening: str) -> gr.Blocks:
@@ -18,13 +19,13 @@ def build_page(pool: Pool, opening: str) -> gr.Blocks:
         title="DFM Lab", analytics_enabled=False, fill_width=True, delete_cache=(HOUR, HOUR)
     ) as page:
         gr.HTML("<h1>DFM Lab <small>Diversified Flow Matching, live</small></h1>", elem_id="title")
-        with gr.Tabs(elem_id="tabs"), gr.Tab("Blobs"):
-            blobs_tab(pool, opening)
-
-        def leave(request: gr.Request) -> None:
-            pool.forget(str(request.session_hash))
-
-        page.unload(leave)
+        with gr.Tabs(elem_id="tabs"):
+            with gr.Tab("Blobs"):
+                blobs = blobs_tab(pool, opening)
+            with gr.Tab("Terrain"):
+                terrain = terrain_tab(pool)
+        for bench in (blobs, terrain):
+            page.unload(bench.leave)
     # By default one visitor's stream of pictures would hold up everyone else's.
     return page.queue(default_concurrency_limit=None)
 

@@ -18,10 +18,10 @@ def serve(port: int | None, open_browser: bool) -> None:
         # The workers load torch and train the opening scene while this process loads Gradio.
         from dfm_app.jobs.job import Job
         from dfm_lab import Settings, load_scene
-        from dfm_lab.flow.methods import COMPARED
+        from dfm_lab.flow.methods import compared
 
         opening = load_scene("paper-2d")
-        pool.request("start-up", [Job.of(opening, Settings(method=method)) for method in COMPARED])
+        pool.request("start-up", [Job.of(opening, Settings(method=method)) for method in compared()])
 
         from dfm_app.page import build_page, launch_options
 

@@ -1,7 +1,7 @@
 """The ground as the interpolant feels it: its height, where it may be crossed, and the LAND metric."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 import torch
@@ -14,6 +14,12 @@ from dfm_lab.flow.land_metric import LandMetric, sample_table
 KEEP_OFF = 0.15
 """How far from a no-go zone or the edge of the survey particles try to stay, in the terrain's units."""
 ROUTE_CLEARANCE = 0.6
+
+
+@lru_cache(maxsize=1)
+def _tabulated(points: bytes) -> LandMetric:
+    """Moving a swarm keeps the terrain, and so the table."""
+    return LandMetric(np.frombuffer(points).reshape(-1, 3))
 
 
 @dataclass
@@ -38,7 +44,7 @@ class Ground:
 
     @cached_property
     def _metric(self) -> LandMetric:
-        return LandMetric(self.points)
+        return _tabulated(self.points.tobytes())
 
     def height_error(self, z: Tensor) -> Tensor:
         """The mean squared height above the ground."""

@@ -29,9 +29,11 @@ METHODS = {
     "fm-cond-ot": Method("FM-cond-OT", True, "ot", None, "straight lines, OT pairs per condition"),
     "fm": Method("FM", False, "independent", None, "straight lines, conditions ignored"),
     "fm-ot": Method("FM-OT", False, "ot", None, "straight lines, OT pairs, conditions ignored"),
-    "mfm-cond-ot": Method("MFM-cond-OT", True, "ot", "land", "curves near the ground, OT pairs per swarm"),
-    "mfm-ot": Method("MFM-OT", False, "ot", "land", "curves near the ground, swarms ignored"),
+    "mfm-cond-ot": Method("MFM-cond-OT", True, "ot", "land", "on the ground, OT pairs per swarm"),
+    "mfm-ot": Method("MFM-OT", False, "ot", "land", "on the ground, swarms ignored"),
 }
 
-COMPARED = ("dfm", "fm-cond", "fm-cond-ot")
-COMPARED_ON_TERRAIN = ("dfm", "mfm-cond-ot", "fm-cond-ot")
+
+def compared(on_terrain: bool = False) -> tuple[str, ...]:
+    """The three methods that stand side by side unless others are chosen."""
+    return ("dfm", "mfm-cond-ot", "fm-cond-ot") if on_terrain else ("dfm", "fm-cond", "fm-cond-ot")

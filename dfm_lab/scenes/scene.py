@@ -17,6 +17,7 @@ from dfm_lab.files import write_atomically
 from dfm_lab.records import Record, check_format, plain_errors
 from dfm_lab.scenes.shapes import Cloud, Points, Shape, Stroke, lone_cloud, sample_shapes
 from dfm_lab.scenes.terrain.land import Terrain
+from dfm_lab.scenes.terrain.zones import in_zones
 
 FORMAT, VERSION = "dfm-lab-scene", 1
 MAX_CONDITIONS = 8
@@ -175,6 +176,11 @@ class Scene(Record):
     def radius(self) -> float:
         """The root-mean-square distance of the scene's points from their centre; 1 if all coincide."""
         return float(np.sqrt((self.overview - self.overview[0]).var(0).sum())) or 1.0
+
+    @cached_property
+    def no_go_map(self) -> np.ndarray:
+        """Which nodes of the terrain's grid lie in a no-go zone."""
+        return in_zones(self.no_go, self.terrain.grid) if self.terrain else np.zeros((0, 0), bool)
 
     @cached_property
     def fingerprint(self) -> str:

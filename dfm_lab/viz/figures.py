@@ -10,7 +10,8 @@ from dfm_lab.errors import LabError
 from dfm_lab.flow.methods import METHODS
 from dfm_lab.paths import Paths
 from dfm_lab.scenes.scene import Scene
-from dfm_lab.viz.style import COLOURS, MARKERS
+from dfm_lab.viz.relief import surface, tones
+from dfm_lab.viz.style import COLOURS, GROUND_COLOURS, MARKERS
 
 PATHS_DRAWN = 20
 FRAME_MS = 90
@@ -41,6 +42,17 @@ def animated_figure(scene: Scene, paths: Paths) -> go.Figure:
         still.append(trace(lines.swapaxes(0, 1).reshape(-1, scene.dim), mode="lines", line=line, **pale))
         still.append(trace(target, mode="markers", marker=marker, **pale))
 
+    everything = np.concatenate([paths.flow.reshape(-1, scene.dim), scene.overview])
+    if land := scene.terrain:
+        everything = np.concatenate([everything, land.points])
+        ground = {
+            "x": land.grid[0, :, 0],
+            "y": land.grid[:, 0, 1],
+            "z": surface(land),
+            "surfacecolor": tones(land),
+        }
+        still.append({"type": "surface", **ground, "colorscale": GROUND_COLOURS, "showscale": False})
+
     times = [f"{t:.2f}" for t in np.linspace(0, 1, len(paths.flow))]
     frames = [
         go.Frame(name=t, data=[trace(points) for points in now], traces=list(range(len(moving))))
@@ -51,7 +63,6 @@ def animated_figure(scene: Scene, paths: Paths) -> go.Figure:
         timing = {"frame": {"duration": duration, "redraw": solid}, "transition": {"duration": 0}}
         return {"label": label, "method": "animate", "args": [names, {**timing, "mode": "immediate"}]}
 
-    everything = np.concatenate([paths.flow.reshape(-1, scene.dim), scene.overview])
     low, high = everything.min(0) - 0.05 * scene.radius, everything.max(0) + 0.05 * scene.radius
     axes = {f"{name}axis": {"range": [a, b]} for name, a, b in zip("xyz", low, high, strict=False)}
     ratio = dict(zip("xyz", (high - low) / (high - low).max(), strict=False))

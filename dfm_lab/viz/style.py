@@ -8,3 +8,8 @@ MARKERS = ("circle", "diamond", "square", "cross", "circle-open", "x", "square-o
 
 TIME_COLOURS = ("#8446B5", "#4668C0", "#21918C", "#5EC962", "#E8C91C")
 """From t = 0 to 1: the hues of viridis, toned to show on light and dark."""
+
+GROUND_COLOURS = ("#4A5548", "#7D8672", "#B3B29E", "#E0DDD0", "#FFFFFF")
+"""From shadowed valley to sunlit snow, muted so that the swarms stand out."""
+
+ZONE_COLOUR = "#C2255C"

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dfm_app.jobs.job import Job, Report
 from dfm_app.stage import picture, words
 from dfm_lab.errors import LabError
-from dfm_lab.scores import share_arrived
+from dfm_lab.scoring import share_arrived
 from dfm_lab.trainer import train_live
 
 # A picture costs as much as fifty training steps. So there is one at each of these points of the
@@ -38,7 +38,7 @@ def reports(job: Job) -> Iterator[Report | None]:
             due, shown = time.monotonic() + INTERVAL, snapshot.progress
         scored = {
             "state": "done",
-            "figures": words.figures(run.metrics),
+            "figures": [vars(figure) for figure in run.metrics.figures()],
             **words.verdict(run.metrics.arrived),
         }
         yield Report(view | scored, paths)

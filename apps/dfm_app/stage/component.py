@@ -5,11 +5,12 @@ template. Three one-way lines keep a stream of pictures from ever overwriting an
 
     view   browser → Python   its value is {revision, drawing, methods, stopped}; `submit` asks for training
     feed   Python → browser   the state of every panel, for one revision
-    post   Python → browser   one-off messages: a notice, a drawing to open, or a file to save
+    post   Python → browser   one-off messages: a notice, news, a drawing to open, or a file to save
 """
 
 import json
 import uuid
+from collections.abc import Callable
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -18,10 +19,16 @@ import gradio as gr
 from starlette.routing import Mount
 from starlette.staticfiles import StaticFiles
 
-from dfm_lab.flow.methods import COMPARED, METHODS
+from dfm_app.stage import land
+from dfm_app.stage.drawing import Drawings
+from dfm_lab.errors import LabError
+from dfm_lab.flow.methods import METHODS, compared
+from dfm_lab.scenes.readers import load_scene
 from dfm_lab.scenes.scene import MAX_CONDITIONS
-from dfm_lab.viz.style import COLOURS, MARKERS, TIME_COLOURS
+from dfm_lab.scenes.swarms import SPREADS
+from dfm_lab.viz import style
 
+MAX_SWARMS = 6
 WEB = Path(__file__).with_name("web")
 # The addresses change with the files, so a browser never mixes cached scripts with new ones.
 WEB_URL = f"/stage-{max(path.stat().st_mtime_ns for path in WEB.iterdir())}"
@@ -42,27 +49,51 @@ def message(**content: Any) -> dict[str, Any]:
 
 
 class Stage:
-    def __init__(self, name: str, drawing: dict[str, Any], sigma: float) -> None:
-        self.name = name
+    """`opening` names the scene to start with. It is asked again for each visitor."""
+
+    def __init__(self, name: str, opening: Callable[[], str], sigma: float, on_terrain: bool) -> None:
+        self.name, self.drawings = name, Drawings()
         setup = {
             "name": name,
-            "drawing": drawing,
+            "onTerrain": on_terrain,
             "sigma": sigma,
-            "panels": COMPARED,
+            "panels": compared(on_terrain),
             "methods": {
                 key: {"label": method.label, "summary": method.summary, "avoids": method.avoids_collisions}
                 for key, method in METHODS.items()
+                if on_terrain or not method.needs_terrain
             },
-            "maxConditions": MAX_CONDITIONS,
-            "style": {"colours": COLOURS, "markers": MARKERS, "timeColours": TIME_COLOURS},
+            "maxConditions": MAX_SWARMS if on_terrain else MAX_CONDITIONS,
+            "swarmSpreads": SPREADS,
+            "style": {
+                "colours": style.COLOURS,
+                "markers": style.MARKERS,
+                "timeColours": style.TIME_COLOURS,
+                "groundColours": style.GROUND_COLOURS,
+                "zoneColour": style.ZONE_COLOUR,
+            },
             "plotlyUrl": f"{PLOTLY_URL}/plotly.min.js",
         }
+
+        def first_drawing(*_: object) -> dict[str, Any]:
+            preset = opening()
+            return self.drawings.from_scene(load_scene(preset), preset)
+
+        def terrain(ref: str) -> dict[str, Any] | None:
+            try:
+                return land.encode(self.drawings.terrain(ref))
+            except LabError:
+                return None  # The training that follows says why.
+
         self.view = gr.HTML(
             html_template=(WEB / "stage.html").read_text("utf-8"),
-            js_on_load=f"""import('{WEB_URL}/stage.js').then(({{ Stage }}) => {{
-                const send = (event, value) => {{ props.value = value; trigger(event); }};
-                element.closest('#{name}').stage = new Stage(element, {json.dumps(setup)}, send);
-            }});""",
+            js_on_load=f"""Promise.all([import('{WEB_URL}/stage.js'), server.first_drawing()]).then(
+                ([{{ Stage }}, drawing]) => {{
+                    const send = (event, value) => {{ props.value = value; trigger(event); }};
+                    const setup = {{ ...{json.dumps(setup)}, drawing, fetchTerrain: server.terrain }};
+                    element.closest('#{name}').stage = new Stage(element, setup, send);
+                }});""",
+            server_functions=[first_drawing, terrain],
             apply_default_css=False,
             elem_id=name,
             elem_classes="stage-host",

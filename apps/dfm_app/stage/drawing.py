@@ -1,7 +1,8 @@
 """Scenes as the browser edits them.
 
-A drawing is a scene document, except that a cloud stays on the server. The browser gets a few of its
-points and its `ref`, and answers with the `scale` and `shift` that the user has applied.
+A drawing is a scene document, except that clouds and terrains stay on the server and are named by a
+reference. Of a cloud the browser gets a few points, and answers with the `scale` and `shift` that the
+user has applied.
 """
 
 import hashlib
@@ -15,47 +16,84 @@ import numpy as np
 from dfm_lab.errors import SceneError
 from dfm_lab.scenes.scene import SIDES, Scene
 from dfm_lab.scenes.shapes import Cloud, Shape
+from dfm_lab.scenes.terrain.land import Terrain
+from dfm_lab.scenes.terrain.sources import TERRAINS, load_terrain
 
 PREVIEW_POINTS = 250
-KEPT_BYTES = 200_000_000
+KEPT_POINTS = 4_000_000
+KEPT_TERRAINS = 8
 
 
 def _with_shapes(conditions: list[dict[str, Any]], convert: Callable[[Any], Any]) -> list[dict[str, Any]]:
     return [own | {side: [convert(shape) for shape in own[side]] for side in SIDES} for own in conditions]
 
 
-class Drawings:
-    """Converts both ways, and keeps the most recently used clouds."""
+class Shelf:
+    """The most recently used clouds or terrains, up to a total `weight`."""
 
-    def __init__(self) -> None:
-        self.clouds: OrderedDict[str, np.ndarray] = OrderedDict()
+    def __init__(self, capacity: int, weight: Callable[[Any], int]) -> None:
+        self.capacity, self.weight = capacity, weight
+        self.items: OrderedDict[str, Any] = OrderedDict()
         self.lock = threading.Lock()
 
-    def from_scene(self, scene: Scene) -> dict[str, Any]:
+    def put(self, ref: str, item: Any) -> str:
+        with self.lock:
+            self.items[ref] = item
+            self.items.move_to_end(ref)
+            while sum(map(self.weight, self.items.values())) > self.capacity:
+                self.items.popitem(last=False)
+        return ref
+
+    def get(self, ref: str) -> Any:
+        with self.lock:
+            if ref not in self.items:
+                raise SceneError("The server no longer holds this scene's points. Open its file again.")
+            self.items.move_to_end(ref)
+            return self.items[ref]
+
+
+class Drawings:
+    """Converts scenes to drawings and back."""
+
+    def __init__(self) -> None:
+        self.clouds, self.terrains = Shelf(KEPT_POINTS, len), Shelf(KEPT_TERRAINS, lambda terrain: 1)
+
+    def from_scene(self, scene: Scene, preset: str | None = None) -> dict[str, Any]:
         if scene.dim not in (2, 3):
             raise SceneError(
                 f"The page shows 2D and 3D scenes, and “{scene.name}” is {scene.dim}D. "
                 "`dfm-lab run` and the library take any dimension."
             )
-        rest = scene.model_dump(mode="json", exclude={"conditions"})
-        conditions = _with_shapes([dict(condition) for condition in scene.conditions], self._draw)
-        return rest | {"dim": scene.dim, "conditions": conditions}
+        clouds = [
+            s for side in SIDES for shapes in scene.shapes(side) for s in shapes if isinstance(s, Cloud)
+        ]
+        if sum(len(cloud.points) for cloud in clouds) > KEPT_POINTS:
+            raise SceneError(f"The page holds up to {KEPT_POINTS:,} points. `dfm-lab run` takes more.")
+        land = scene.terrain
+        return scene.model_dump(mode="json", exclude={"conditions", "terrain"}) | {
+            "dim": scene.dim,
+            "preset": preset,
+            "conditions": _with_shapes([dict(condition) for condition in scene.conditions], self._draw),
+            "terrain": self.terrains.put(preset or land.fingerprint, land) if land else None,
+        }
 
     def to_scene(self, drawing: dict[str, Any]) -> Scene:
-        rest = {name: drawing[name] for name in Scene.model_fields if name in drawing}
-        return Scene(**rest | {"conditions": _with_shapes(drawing["conditions"], self._restore)})
+        content = {name: drawing[name] for name in Scene.model_fields if name in drawing}
+        content["conditions"] = _with_shapes(drawing["conditions"], self._restore)
+        content["terrain"] = self.terrain(drawing["terrain"]) if drawing.get("terrain") else None
+        return Scene(**content)
+
+    def terrain(self, ref: str) -> Terrain:
+        if ref in TERRAINS and ref not in self.terrains.items:
+            self.terrains.put(ref, load_terrain(ref))
+        return self.terrains.get(ref)
 
     def _draw(self, shape: Shape) -> dict[str, Any]:
         if not isinstance(shape, Cloud):
             return shape.model_dump(mode="json")
-        ref = f"{hashlib.sha256(shape.points.tobytes()).hexdigest()}-{shape.dim}"
-        with self.lock:
-            self.clouds[ref] = shape.points
-            self.clouds.move_to_end(ref)
-            while sum(points.nbytes for points in self.clouds.values()) > max(
-                KEPT_BYTES, shape.points.nbytes
-            ):
-                self.clouds.popitem(last=False)
+        ref = self.clouds.put(
+            f"{hashlib.sha256(shape.points.tobytes()).hexdigest()}-{shape.dim}", shape.points
+        )
         preview = shape.sample(np.random.default_rng(0), min(len(shape.points), PREVIEW_POINTS))
         moved = {"scale": [1] * shape.dim, "shift": [0] * shape.dim}
         return {"kind": "cloud", "ref": ref, "count": len(shape.points), "points": preview.tolist(), **moved}
@@ -63,9 +101,4 @@ class Drawings:
     def _restore(self, shape: dict[str, Any]) -> dict[str, Any]:
         if shape["kind"] != "cloud":
             return shape
-        with self.lock:
-            if shape["ref"] not in self.clouds:
-                raise SceneError("The server no longer holds this scene's points. Open its file again.")
-            self.clouds.move_to_end(shape["ref"])
-            points = self.clouds[shape["ref"]]
-        return {"kind": "cloud", "points": points * shape["scale"] + shape["shift"]}
+        return {"kind": "cloud", "points": self.clouds.get(shape["ref"]) * shape["scale"] + shape["shift"]}

@@ -1,26 +1,19 @@
 """A run, packed for the browser to play. web/picture.js unpacks it."""
 
-import base64
 from typing import Any
 
 import numpy as np
 from scipy.spatial import KDTree
 
+from dfm_app.stage.packing import pack
+from dfm_lab.flow.metrics import gaps
 from dfm_lab.paths import Paths
 from dfm_lab.run import Run
+from dfm_lab.scenes.terrain.land import Terrain
 
 ARROWS_ACROSS = {2: 19, 3: 8}
 ARROW_TIMES = 17
 CURVE_POINTS = 60
-
-
-def pack(values: np.ndarray) -> dict[str, Any]:
-    """Vectors as base64 int16 about their own centre: an eighth the size of JSON, and finer than a pixel."""
-    flat = values.reshape(-1, values.shape[-1])
-    centre = (flat.min(0) + flat.max(0)) / 2
-    step = np.abs(flat - centre).max() / 32767 or 1.0
-    data = base64.b64encode(np.rint((flat - centre) / step).astype("<i2").tobytes()).decode()
-    return {"shape": values.shape, "centre": centre.tolist(), "step": float(step), "data": data}
 
 
 def _field(run: Run, paths: Paths) -> dict[str, Any]:
@@ -47,12 +40,25 @@ def _field(run: Run, paths: Paths) -> dict[str, Any]:
     return {"grid": pack(grid), "arrows": pack(arrows), "taught": pack(taught[..., None].astype(float))}
 
 
+def _profiles(land: Terrain, flow: np.ndarray) -> list[dict[str, Any]]:
+    """Against time: each swarm's mean height above the ground, and the least distance between swarms."""
+    scale, unit = (np.array(land.proportions), "m") if land.in_metres else (np.ones(3), "")
+    height = (flow[..., 2] - land.height_at(flow)).mean(-1).T * scale[2]
+    apart = [gaps(list(flow[:, :, :100].swapaxes(0, 1) * scale)).tolist()] if flow.shape[1] > 1 else []
+    return [
+        {"name": "height above ground", "unit": unit, "lines": height.tolist(), "coloured": True},
+        {"name": "gap between swarms", "unit": unit, "lines": apart, "coloured": False},
+    ]
+
+
 def encode(run: Run, paths: Paths, flowing: bool) -> dict[str, Any]:
     """Until the field has begun to learn (`flowing`), there is only the interpolant to show."""
     starts = paths.interpolant[0]
     # The σ1 circle rides on each condition's most central particle.
     riders = np.linalg.norm(starts - starts.mean(1, keepdims=True), axis=-1).argmin(1)
     picture = {"interpolant": pack(paths.interpolant), "riders": riders.tolist()}
+    if land := run.scene.terrain:
+        picture["profiles"] = _profiles(land, paths.flow if flowing else paths.interpolant)
     return picture | {"flow": pack(paths.flow), "field": _field(run, paths)} if flowing else picture
 
 

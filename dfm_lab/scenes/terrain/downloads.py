@@ -32,6 +32,9 @@ class Download:
     def path(self) -> Path:
         return cache_folder() / self.file
 
+    def is_cached(self) -> bool:
+        return self.path.is_file() and self.accepts(self.path)
+
     def accepts(self, path: Path) -> bool:
         if self.sha256:
             with path.open("rb") as file:
@@ -55,7 +58,7 @@ DOWNLOADS = {
         ground_points=34_183,
     ),
     "rainier-summit": Download(
-        title="Mt. Rainier summit, USGS elevation model",
+        title="Mt. Rainier (USGS map)",
         file="rainier-usgs-30m.tif",
         size=2_920_982,
         url="https://raw.githubusercontent.com/DOI-USGS/python-for-hydrology/"
@@ -104,7 +107,7 @@ class _Progress:
 def fetch(name: str, progress: Callable[[float], object] = lambda share: None) -> Path:
     """The cached file, downloaded first if it is missing or damaged."""
     download = DOWNLOADS[name]
-    if download.path.is_file() and download.accepts(download.path):
+    if download.is_cached():
         return download.path
 
     import pooch

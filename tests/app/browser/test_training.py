@@ -7,7 +7,7 @@ import dfm_lab
 def test_the_page_opens_solved_on_one_screen_and_asks_only_its_own_server(lab, url):
     lab.page.wait_for_selector(".backdrop .main-svg")
     assert [text.split(" % ")[1] for text in lab.texts(".verdict")] == ["reached their own target"] * 3
-    assert lab.texts(".losses")[0].split() == ["collision", "loss", "flow", "loss"]
+    assert lab.texts(".losses")[0].split() == ["collision", "flow"]
     assert lab.page.evaluate("document.documentElement.scrollHeight <= innerHeight")
     assert [address for address in lab.addresses if not address.startswith((url, "data:", "blob:"))] == []
 

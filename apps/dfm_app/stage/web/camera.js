@@ -3,14 +3,19 @@ import { clamp } from "./dom.js";
 import { extremesOf } from "./shapes.js";
 
 const MARGIN = 1.3;
-const AIM = -0.12; // Below the middle, since the near corner of the floor hangs lowest.
 const FIELD_OF_VIEW = Math.PI / 4; // Plotly's, in height.
-const dot = (a, b) => a.reduce((sum, value, k) => sum + value * b[k], 0);
 
 export class Camera {
   orbiting = false;
   middle = [0, 0, 0];
   half = [10, 10, 6];
+
+  /** The terrain, on which a point without a height lies. */
+  land = null;
+
+  constructor(onTerrain) {
+    this.onTerrain = onTerrain;
+  }
 
   /** Frame these shapes, with room for detours. With none, keep the frame. */
   fit(shapes) {
@@ -24,10 +29,17 @@ export class Camera {
       this.middle = ranges.map(([low, high]) => (low + high) / 2);
       this.half = [across, across, Math.max(z, 0.55 * across)];
     }
+    // Every terrain has the same frame: 10 across, and 2 high.
+    if (this.onTerrain) Object.assign(this, { middle: [0, 0, 0.8], half: [5.2, 5.2, 1.6] });
     this.centre = this.middle.slice(0, 2);
     this.zoom = 1;
-    this.azimuth = -1.15;
-    this.elevation = 0.6;
+    this.face("orbit");
+  }
+
+  /** Take up the usual oblique view, or look from the "front". */
+  face(view) {
+    const oblique = this.onTerrain ? [-1.5, 0.8] : [-1.15, 0.6];
+    [this.azimuth, this.elevation] = view === "front" ? [-Math.PI / 2, 0.03] : oblique;
   }
 
   /** A size that suits a new blob at this zoom. */
@@ -77,19 +89,33 @@ export class Camera {
     const up = [-sinE * cosA, -sinE * sinA, cosE];
     // Plotly's world has the box centred, and one unit across.
     const unit = 2 * this.half[0];
-    const distance = (1.95 * Math.max(1, height / width)) / Math.min(this.zoom, 2.2);
+    const fitting = this.onTerrain ? Math.max(1.25, (1.62 * height) / width) : 1.95 * Math.max(1, height / width);
+    const distance = fitting / Math.min(this.zoom, 2.2);
+    // Below the middle, since the near corner of the floor hangs lowest.
+    const aim = -0.2 * sinE;
     const focal = height / 2 / Math.tan(FIELD_OF_VIEW / 2);
-    const [mx, my, mz] = this.middle.with(2, this.middle[2] + AIM * unit);
+    const [mx, my, mz] = this.middle.with(2, this.middle[2] + aim * unit);
+    const standpoint = [mx, my, mz].map((value, k) => value + back[k] * distance * unit);
+    const { land } = this;
     return {
       width,
       height,
-      aim: [0, 0, AIM],
-      eye: back.map((value, k) => value * distance + (k === 2 ? AIM : 0)),
+      standpoint,
+      scale: focal / (distance * unit),
+      aim: [0, 0, aim],
+      eye: back.map((value, k) => value * distance + (k === 2 ? aim : 0)),
       box: this.middle.map((middle, k) => [middle - this.half[k], middle + this.half[k]]),
-      project(x, y, z) {
-        const offset = [x - mx, y - my, z - mz];
-        const scale = focal / Math.max(distance * unit - dot(offset, back), 0.02 * unit);
-        return [width / 2 + dot(offset, right) * scale, height / 2 - dot(offset, up) * scale, scale];
+      locate(x, y) {
+        const ray = back.map((part, k) => (x - width / 2) * right[k] + (height / 2 - y) * up[k] - focal * part);
+        return land?.hit(standpoint, ray, 2 * distance * unit, 0.02);
+      },
+      project(x, y, z = land?.heightAt(x, y) ?? 0) {
+        const dx = x - mx;
+        const dy = y - my;
+        const dz = z - mz;
+        const along = (axis) => dx * axis[0] + dy * axis[1] + dz * axis[2];
+        const scale = focal / Math.max(distance * unit - along(back), 0.02 * unit);
+        return [width / 2 + along(right) * scale, height / 2 - along(up) * scale, scale];
       },
     };
   }

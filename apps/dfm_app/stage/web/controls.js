@@ -3,6 +3,13 @@ import { make } from "./dom.js";
 import { markerImage } from "./markers.js";
 import { frameOf, reframed } from "./shapes.js";
 
+function terrainHint({ tool }, land) {
+  if (tool === "pair") return "Drag from a new swarm's start to its goal.";
+  if (tool === "blob") return "Click where its goal is.";
+  if (tool === "zone") return "Paint where no swarm may go. Only DFM is told.";
+  return `${land?.notes ?? ""} Drag a start or a goal to move it.`;
+}
+
 function hint({ tool, side, condition, view }, { conditions, description, dim }) {
   const whose = conditions[condition] ? `“${conditions[condition].name}”` : "a new condition";
   if (tool === "pair") return "Drag from where a blob starts to where it should end. Each drag adds a condition.";
@@ -18,6 +25,7 @@ export class Controls {
     this.root = root;
     this.stage = stage;
     const { drawing } = stage;
+    for (const part of root.querySelectorAll(`[data-only=${stage.setup.onTerrain ? "blobs" : "terrain"}]`)) part.remove();
     const actions = {
       new2: () => stage.startBlank(2),
       new3: () => stage.startBlank(3),
@@ -75,7 +83,7 @@ export class Controls {
   }
 
   render() {
-    const { drawing, options, camera, notice, busy, panels } = this.stage;
+    const { drawing, options, camera, notice, news, busy, panels, land, setup } = this.stage;
     this.#renderChips();
     for (const button of this.root.querySelectorAll("[data-choice] > button, [data-toggle]")) {
       const { choice } = button.parentElement.dataset;
@@ -84,11 +92,13 @@ export class Controls {
     this.part("[data-do=remove]").disabled = !drawing.selected;
     this.part("[data-do=undo]").disabled = !drawing.past.length;
     this.part("[data-do=redo]").disabled = !drawing.future.length;
-    this.part("[data-choice=side]").hidden = options.tool === "move" || options.tool === "pair";
+    this.part("[data-choice=side]").hidden = setup.onTerrain || options.tool === "move" || options.tool === "pair";
     this.part("[data-choice=view]").hidden = drawing.doc.dim !== 3;
-    this.part(".height").hidden = drawing.doc.dim !== 3 || (options.tool === "move" && !drawing.selected);
+    this.part(".height").hidden = drawing.shapeDim !== 3 || (options.tool === "move" && !drawing.selected);
     this.part(".train").textContent = busy ? "Stop" : "Train";
     this.part(".train").disabled = panels.every((panel) => panel.state === "done");
+
+    if (land) this.part(".exaggeration").textContent = `Heights ×${land.exaggeration}`;
 
     const step = 10 ** Math.floor(Math.log10(camera.half[2] / 20));
     const [min, max] = [-1, 1].map((sign) => step * Math.round((camera.middle[2] + sign * camera.half[2]) / step));
@@ -98,9 +108,10 @@ export class Controls {
     const caption = this.part(".caption");
     caption.classList.toggle("problem", Boolean(notice));
     caption.firstChild.textContent = notice ? "" : drawing.doc.name;
-    const unfinished = drawing.doc.conditions[options.condition]?.[options.side].length === 0;
+    const advice = setup.onTerrain ? terrainHint(options, land) : hint(options, drawing.doc);
+    const unfinished = drawing.doc.conditions[options.condition]?.[options.side]?.length === 0;
     const helps = !notice || (unfinished && (options.tool === "blob" || options.tool === "brush"));
-    caption.lastChild.textContent = [notice, helps && hint(options, drawing.doc)].filter(Boolean).join(" ");
+    caption.lastChild.textContent = [notice, helps && (news || advice)].filter(Boolean).join(" ");
   }
 
   #renderChips() {
@@ -112,6 +123,6 @@ export class Controls {
       make("button", { value: q, title: name }, markerImage(setup.style, q, 14), make("span", {}, name)),
     );
     const more = make("button", { value: names.length, title: "Draw a new condition", ariaLabel: "New condition" }, "+");
-    this.part(".chips").replaceChildren(...chips, ...(names.length < setup.maxConditions ? [more] : []));
+    this.part(".chips").replaceChildren(...chips, ...(names.length < setup.maxConditions && !setup.onTerrain ? [more] : []));
   }
 }

@@ -1,6 +1,7 @@
 // The scene being edited, with its history. Documents are never changed in place.
 
 export const SIDES = ["source", "target"];
+export const ZONE = "no_go";
 const HISTORY = 200;
 
 export class Drawing {
@@ -14,15 +15,23 @@ export class Drawing {
     this.onChange = onChange;
   }
 
-  /** Every shape, with its address {q, side, index}. */
+  /** Every shape, with its address {q, side, index}. No-go zones come last, with the side ZONE. */
   get items() {
-    return this.doc.conditions.flatMap((condition, q) =>
-      SIDES.flatMap((side) => condition[side].map((shape, index) => ({ q, side, index, shape }))),
-    );
+    const listed = (q, side) => this.#shapes({ q, side }).map((shape, index) => ({ q, side, index, shape }));
+    return [...this.doc.conditions.flatMap((_, q) => SIDES.flatMap((side) => listed(q, side))), ...listed(-1, ZONE)];
+  }
+
+  #shapes({ q, side }) {
+    return (side === ZONE ? this.doc : this.doc.conditions[q])?.[side] ?? [];
+  }
+
+  /** Shapes on a terrain have no height of their own. */
+  get shapeDim() {
+    return this.doc.terrain ? 2 : this.doc.dim;
   }
 
   get selectedShape() {
-    return this.selected && this.doc.conditions[this.selected.q][this.selected.side][this.selected.index];
+    return this.selected && this.#shapes(this.selected)[this.selected.index];
   }
 
   isSelected({ q, side, index }) {
@@ -36,20 +45,22 @@ export class Drawing {
 
   /** Add a shape and select it. The index after the last condition starts a new one. */
   add(q, side, shape) {
-    const taken = this.doc.conditions.map((condition) => condition.name);
-    const name = [..."ABCDEFGHI"].find((letter) => !taken.includes(letter));
-    const condition = this.doc.conditions[q] ?? { name, source: [], target: [] };
-    this.selected = { q, side, index: condition[side].length };
-    this.#reshape(this.doc.conditions.toSpliced(q, 1, { ...condition, [side]: [...condition[side], shape] }));
+    this.selected = { q, side, index: this.#shapes({ q, side }).length };
+    this.replace(shape);
   }
 
   /** Put a shape in the place of the selected one; with no shape, delete it. */
   replace(...shape) {
     const { q, side, index } = this.selected;
-    const condition = { ...this.doc.conditions[q], [side]: this.doc.conditions[q][side].toSpliced(index, 1, ...shape) };
+    const shapes = this.#shapes(this.selected).toSpliced(index, 1, ...shape);
     if (!shape.length) this.selected = null;
-    const conditions = this.doc.conditions.with(q, condition);
-    this.#reshape(conditions.filter((own) => own.source.length || own.target.length));
+    if (side === ZONE) return this.#reshape({ [ZONE]: shapes });
+    const taken = this.doc.conditions.map((condition) => condition.name);
+    const fresh = { name: [..."ABCDEFGHI"].find((letter) => !taken.includes(letter)), source: [], target: [] };
+    const conditions = this.doc.conditions.toSpliced(q, 1, { ...(this.doc.conditions[q] ?? fresh), [side]: shapes });
+    // A swarm goes as a whole, since its start and goal cannot be drawn apart.
+    const emptied = (own, k) => (this.doc.terrain ? k === q && !shapes.length : !own.source.length && !own.target.length);
+    this.#reshape({ conditions: conditions.filter((own, k) => !emptied(own, k)) });
   }
 
   remove() {
@@ -101,9 +112,9 @@ export class Drawing {
   }
 
   /** A scene's story and its true map no longer hold once its shapes have changed. */
-  #reshape(conditions) {
+  #reshape(change) {
     const name = this.doc.description ? `${this.doc.name}, edited` : this.doc.name;
-    this.doc = { ...this.doc, name, description: "", preset: null, true_map: null, conditions };
+    this.doc = { ...this.doc, name, description: "", preset: null, true_map: null, ...change };
     this.onChange(false);
   }
 }

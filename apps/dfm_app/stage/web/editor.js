@@ -1,4 +1,5 @@
 // What a press on the plan does with each tool. A gesture is {move(point), end()}, in the scene's units.
+import { ZONE } from "./drawing.js";
 import { HANDLE_CLEARANCE } from "./paint-scene.js";
 import { OUTLINE, covers, frameOf, handlesOf, offsetIn, reframed } from "./shapes.js";
 
@@ -13,10 +14,11 @@ export class Editor {
   /** What lies under the pointer: a handle of the selected shape, and the shapes there. `reach` is in pixels. */
   probe(point, lens, reach) {
     const shape = this.drawing.selectedShape;
-    const handles = shape ? handlesOf(shape, HANDLE_CLEARANCE / lens.scale) : [];
+    const handles = shape && !lens.eye ? handlesOf(shape, HANDLE_CLEARANCE / lens.scale) : [];
+    const slack = (this.drawing.doc.terrain ? reach : reach / 2) / lens.scale;
     return {
       handle: handles.find((handle) => distance(handle.point, point) * lens.scale <= reach),
-      items: this.drawing.items.filter((item) => covers(item.shape, point, reach / 2 / lens.scale)),
+      items: this.drawing.items.filter((item) => covers(item.shape, point, slack)),
     };
   }
 
@@ -30,15 +32,20 @@ export class Editor {
     this.pixel = 1 / lens.scale;
     if (handle) return this.#reshape(handle, point);
     if (tool === "move" || (tool === "pair" && items.length)) return this.#move(items, point);
+    if (tool === "zone") return this.#brush(-1, ZONE, point);
     if (tool === "pair") return this.#pair(point);
     return tool === "blob" ? this.#blob(condition, side, point) : this.#brush(condition, side, point);
   }
 
   #placed(point) {
-    return [...point.map(this.tidy), this.stage.options.height].slice(0, this.drawing.doc.dim);
+    return [...point.map(this.tidy), this.stage.options.height].slice(0, this.drawing.shapeDim);
   }
 
-  #blobAt(point, size = this.stage.camera.blobSize) {
+  #usualSize(side) {
+    return this.drawing.doc.terrain ? this.stage.setup.swarmSpreads[side] : this.stage.camera.blobSize;
+  }
+
+  #blobAt(point, size) {
     const centre = this.#placed(point);
     return { kind: "blob", centre, spread: centre.map(() => size), angle: 0 };
   }
@@ -83,15 +90,16 @@ export class Editor {
   #pair(start) {
     const q = this.drawing.doc.conditions.length;
     const most = this.stage.setup.maxConditions;
-    if (q === most) {
-      this.stage.notify(`A scene holds at most ${most} conditions. Add to one with Blob or Brush.`);
+    if (q >= most) {
+      this.stage.notify(`A scene here holds ${most} ${this.drawing.doc.terrain ? "swarms" : "conditions"} at most.`);
       return null;
     }
-    this.drawing.add(q, "source", this.#blobAt(start));
+    this.drawing.add(q, "source", this.#blobAt(start, this.#usualSize("source")));
     return {
       move: (point) => {
-        if (this.drawing.selected.side === "source") this.drawing.add(q, "target", this.#blobAt(point));
-        else this.drawing.replace(this.#blobAt(point));
+        const target = this.#blobAt(point, this.#usualSize("target"));
+        if (this.drawing.selected.side === "source") this.drawing.add(q, "target", target);
+        else this.drawing.replace(target);
       },
       // A click places only the source; the next click then places its target.
       end: () => {
@@ -102,7 +110,7 @@ export class Editor {
   }
 
   #blob(q, side, start) {
-    this.drawing.add(q, side, this.#blobAt(start));
+    this.drawing.add(q, side, this.#blobAt(start, this.#usualSize(side)));
     return {
       move: (point) => {
         const size = Math.max(distance(point, start), 6 * this.pixel) / OUTLINE;
@@ -113,7 +121,7 @@ export class Editor {
   }
 
   #brush(q, side, start) {
-    const spread = Number((this.stage.camera.blobSize / 3).toPrecision(1));
+    const spread = Number((this.stage.camera.blobSize / (side === ZONE ? 2.5 : 3)).toPrecision(1));
     let stroke = { kind: "stroke", points: [this.#placed(start)], spread };
     this.drawing.add(q, side, stroke);
     return {
@@ -129,8 +137,10 @@ export class Editor {
   /** Clear the handles out of the next shape's way, and turn to the side that is still missing. */
   #finishShape() {
     const { q } = this.drawing.selected;
-    const { source, target } = this.drawing.doc.conditions[q];
+    const { source, target } = this.drawing.doc.conditions[q] ?? {};
     this.drawing.select(null);
+    if (!source) return;
     if (!source.length || !target.length) this.stage.choose({ condition: q, side: source.length ? "target" : "source" });
+    else if (this.drawing.doc.terrain) this.stage.choose({ tool: "pair" });
   }
 }

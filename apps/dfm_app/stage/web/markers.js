@@ -10,8 +10,8 @@ const OUTLINES = {
   x: [PLUS, 45],
 };
 
-/** `size` is the image's side in CSS pixels. `hollow` draws only the outline. */
-export function markerImage(style, q, size, hollow = false) {
+/** `size` is the image's side in CSS pixels. `hollow` draws only the outline, and `fill` fills that. */
+export function markerImage(style, q, size, hollow = false, fill = null) {
   const [name, open] = style.markers[q].split("-");
   const [outline, degrees] = OUTLINES[name];
   const side = Math.ceil(size * devicePixelRatio);
@@ -22,7 +22,19 @@ export function markerImage(style, q, size, hollow = false) {
   pen.rotate((degrees * Math.PI) / 180);
   pen.fillStyle = pen.strokeStyle = style.colours[q];
   pen.lineWidth = hollow ? 0.3 : 0.5;
+  if (fill) {
+    pen.fillStyle = fill;
+    pen.fill(new Path2D(outline));
+    pen.globalAlpha = 0.25;
+  }
   if (open || hollow) pen.stroke(new Path2D(outline));
   else pen.fill(new Path2D(outline));
   return canvas;
+}
+
+/** Markers by cover, then by condition: for the particles on top, and for a pale interpolant under them. */
+export function markerSets(style, size) {
+  const images = (...look) => style.colours.map((_, q) => markerImage(style, q, ...look));
+  const [hollow, buried] = [images(size + 2, true), images(size + 1, true, "#111")];
+  return { ratio: devicePixelRatio, top: [images(size), hollow, buried], under: [hollow, hollow, hollow] };
 }

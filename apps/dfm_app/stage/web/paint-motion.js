@@ -1,10 +1,12 @@
 // What follows from a run: particles, trails, whole paths, the field and the σ1 circle.
-import { frameAt } from "./picture.js";
+import { BEHIND, INSIDE, OPEN } from "./land.js";
+import { colourAt, frameAt } from "./picture.js";
 
 const TRAIL = 0.09;
 const TRAIL_STEPS = 3;
 const WHOLE_PATHS = 120;
 
+/** `images[cover][q]` is the marker of condition q under that cover. */
 export function paintParticles(pen, tracks, t, images, alpha) {
   // On whole device pixels an image is copied rather than resampled, which is quicker and sharper.
   const ratio = devicePixelRatio;
@@ -12,19 +14,26 @@ export function paintParticles(pen, tracks, t, images, alpha) {
   pen.resetTransform();
   pen.globalAlpha = alpha;
   for (let q = 0; q < tracks.conditions; q++) {
-    const [now, half] = [tracks.at(q, t), images[q].width / 2];
-    for (let i = 0; i < now.length; i += 3) {
-      pen.drawImage(images[q], Math.round(now[i] * ratio - half), Math.round(now[i + 1] * ratio - half));
+    const now = tracks.at(q, t);
+    for (const cover of [INSIDE, BEHIND, OPEN]) {
+      const image = images[cover][q];
+      const half = image.width / 2;
+      // Behind the mountain only some outlines show, or their overlap would look solid.
+      for (let i = 0; i < tracks.each; i += cover === BEHIND ? 8 : 1) {
+        if (now.covers[i] !== cover) continue;
+        pen.drawImage(image, Math.round(now[3 * i] * ratio - half), Math.round(now[3 * i + 1] * ratio - half));
+      }
     }
   }
   pen.restore();
 }
 
 /** Stroke the first `count` particles through `moments`, as hairlines, which are by far the cheapest lines. */
-function strokeThrough(pen, moments, count) {
+function strokeThrough(pen, moments, count, hidden = false) {
   pen.lineWidth = 1 / devicePixelRatio;
   pen.beginPath();
   for (let i = 0; i < 3 * count; i += 3) {
+    if ((moments[0].covers[i / 3] !== OPEN) !== hidden) continue;
     pen.moveTo(moments[0][i], moments[0][i + 1]);
     for (let m = 1; m < moments.length; m++) pen.lineTo(moments[m][i], moments[m][i + 1]);
   }
@@ -44,23 +53,19 @@ export function paintTrails(pen, tracks, t, colours, alpha) {
   }
 }
 
-function colourAt(colours, t) {
-  const [stop, share] = frameAt(t, colours.length);
-  const channels = (hex) => [1, 3, 5].map((k) => parseInt(hex.slice(k, k + 2), 16));
-  const to = channels(colours[stop + 1]);
-  return `rgb(${channels(colours[stop]).map((from, k) => Math.round(from + share * (to[k] - from)))})`;
-}
-
 /** Some whole paths: in the colours of time, or as faint guides in each condition's colour. */
-export function paintPaths(pen, tracks, style, byTime, alpha) {
+export function paintPaths(pen, tracks, { style, onTerrain }, byTime, alpha) {
   const count = Math.min(Math.ceil(WHOLE_PATHS / tracks.conditions / (byTime ? 1 : 2)), tracks.each);
   const times = Array.from({ length: tracks.frames }, (_, frame) => frame / (tracks.frames - 1));
-  pen.globalAlpha = hairline(alpha * (byTime ? 0.6 : 0.14));
   for (let q = 0; q < tracks.conditions; q++) {
     const moments = times.map((t) => tracks.at(q, t));
     for (let frame = 1; frame < tracks.frames; frame++) {
-      pen.strokeStyle = byTime ? colourAt(style.timeColours, times[frame]) : style.colours[q];
-      strokeThrough(pen, moments.slice(frame - 1, frame + 1), count);
+      pen.strokeStyle = byTime ? `rgb(${colourAt(style.timeColours, times[frame])})` : style.colours[q];
+      // What the ground hides is fainter, and broken into dashes.
+      for (const hidden of frame % 2 ? [false, true] : [false]) {
+        pen.globalAlpha = hairline(alpha * (byTime ? 0.6 : onTerrain ? 0.18 : 0.14) * (hidden ? 0.25 : 1));
+        strokeThrough(pen, moments.slice(frame - 1, frame + 1), count, hidden);
+      }
     }
   }
 }

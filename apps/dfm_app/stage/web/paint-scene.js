@@ -1,4 +1,5 @@
 // The drawing itself: sources (filled), targets (dashed), their labels and the selected shape's handles.
+import { ZONE } from "./drawing.js";
 import { OUTLINE, frameOf, handlesOf, pointOf } from "./shapes.js";
 
 export const HANDLE_CLEARANCE = 22;
@@ -26,8 +27,8 @@ const PAINTERS = {
     pen.ellipse(x, y, ...radii, turn, 0, 2 * Math.PI);
     pen.globalAlpha = isSource ? 0.15 : 0.03;
     pen.fill();
-    pen.globalAlpha = isSource ? 0.45 : 0.95;
-    pen.lineWidth = isSource ? 1 : 1.8;
+    pen.globalAlpha = isSource && radii[0] > 20 ? 0.45 : 0.95;
+    pen.lineWidth = isSource ? 1.2 : 1.8;
     pen.stroke();
     return [y - halfHeight, y + halfHeight];
   },
@@ -101,22 +102,55 @@ function paintHandles(pen, shape, lens, theme) {
   }
 }
 
-export function paintScene(pen, drawing, lens, colours, theme) {
-  for (const { q, side, shape } of drawing.items) {
+/** A no-go zone, as discs laid on the ground along its stroke. */
+function paintZone(pen, { points, spread }, lens, colour) {
+  const radius = OUTLINE * spread;
+  pen.beginPath();
+  points.forEach(([x, y], i) => {
+    const [dx, dy] = (points[i + 1] ?? [x, y]).map((value, k) => value - points[i][k]);
+    const discs = Math.ceil((3 * Math.hypot(dx, dy)) / radius) || 1;
+    for (let disc = 0; disc < discs; disc++) {
+      const frame = { centre: [x + (dx * disc) / discs, y + (dy * disc) / discs], spread: [radius, radius], angle: 0 };
+      for (let k = 0; k < 16; k++) {
+        const [across, down] = lens.project(...pointOf(frame, [Math.cos, Math.sin].map((f) => f((k * Math.PI) / 8))));
+        pen[k ? "lineTo" : "moveTo"](across, down);
+      }
+    }
+  });
+  pen.globalAlpha = 0.45;
+  pen.fillStyle = colour;
+  pen.fill();
+}
+
+export function paintScene(pen, drawing, lens, { style, onTerrain }, theme) {
+  for (const { q, side, shape } of drawing.items.toReversed()) {
+    if (side === ZONE) {
+      paintZone(pen, shape, lens, style.zoneColour);
+      continue;
+    }
     const isSource = side === "source";
     const { centre } = frameOf(shape);
     pen.save();
-    pen.fillStyle = pen.strokeStyle = colours[q];
-    if (lens.eye) paintPlumbLine(pen, centre, lens);
+    pen.fillStyle = pen.strokeStyle = style.colours[q];
+    if (lens.eye && !onTerrain) paintPlumbLine(pen, centre, lens);
     pen.setLineDash(isSource ? [] : [5, 4]);
+    if (onTerrain) Object.assign(pen, { shadowColor: "#fff", shadowBlur: 3 });
     const [top, bottom] = PAINTERS[shape.kind](pen, shape, isSource, lens);
-    // Sources are labelled above and targets below, since one often lies on another.
     const name = drawing.doc.conditions[q].name;
+    const word = onTerrain ? { source: "start", target: "goal" }[side] : side;
+    // Sources are labelled above and targets below, since one often lies on another.
+    const label = [
+      `${name.length > 14 ? `${name.slice(0, 13)}…` : name} ${word}`,
+      lens.project(...centre)[0],
+      isSource ? top - 7 : bottom + 15,
+    ];
+    pen.setLineDash([]);
+    pen.shadowBlur = 0;
+    Object.assign(pen, { font: "600 12px system-ui, sans-serif", textAlign: "center", lineJoin: "round" });
+    Object.assign(pen, { globalAlpha: 0.85, lineWidth: 3, strokeStyle: theme.paper });
+    pen.strokeText(...label);
     pen.globalAlpha = 1;
-    pen.font = "600 12px system-ui, sans-serif";
-    pen.textAlign = "center";
-    const label = `${name.length > 14 ? `${name.slice(0, 13)}…` : name} ${side}`;
-    pen.fillText(label, lens.project(...centre)[0], isSource ? top - 7 : bottom + 15);
+    pen.fillText(...label);
     pen.restore();
   }
   if (drawing.selected) paintHandles(pen, drawing.selectedShape, lens, theme);

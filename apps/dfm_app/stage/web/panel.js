@@ -1,20 +1,8 @@
 // One method's panel: which result it shows, and the words and loss curves under it.
+import { lossCurve } from "./charts.js";
 import { make } from "./dom.js";
 import { unpackPicture } from "./picture.js";
 import { Plot } from "./plot.js";
-
-const SVG = "http://www.w3.org/2000/svg";
-
-function lossCurve(name, values) {
-  const logs = values.map((value) => Math.log(Math.max(value, 1e-30)));
-  const [low, high] = [Math.min(...logs), Math.max(...logs)];
-  const points = logs.map((v, i) => [(56 * i) / (logs.length - 1 || 1), 30 - (28 * (v - low)) / (high - low || 1)]);
-  const [svg, line] = ["svg", "polyline"].map((tag) => document.createElementNS(SVG, tag));
-  line.setAttribute("points", points.join(" "));
-  svg.append(line);
-  const title = `The ${name} loss over training, on a log scale: from ${values[0]} to ${values.at(-1)}`;
-  return make("span", { title }, svg, `${name} loss`);
-}
 
 export class Panel {
   /** The report on show and the last finished one, each as {view, picture, revision}. */
@@ -99,8 +87,8 @@ export class Panel {
     const judged = !this.busy && view.verdict;
     this.part("verdict").textContent = judged ? view.verdict : this.status;
     this.part("verdict").dataset.grade = judged && !this.outdated ? view.grade : "";
-    const figures = (view.figures ?? []).map(({ name, value, hint }) =>
-      make("span", { title: hint }, `${name} `, make("b", {}, value)),
+    const figures = (view.figures ?? []).map(({ name, text, hint }) =>
+      make("span", { title: hint }, `${name} `, make("b", {}, text)),
     );
     const soFar = this.state === "training" && view.verdict ? `So far, ${view.verdict}` : "";
     this.part("figures").replaceChildren(...(this.busy ? [soFar] : figures));
@@ -115,5 +103,6 @@ export class Panel {
     this.part("badge").hidden = !notes.some(Boolean);
     this.plot.show(this.shown?.picture ?? null);
     this.plot.outdated = true;
+    this.stage.chartsOutdated = true;
   }
 }

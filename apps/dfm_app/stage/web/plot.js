@@ -25,7 +25,7 @@ export class Plot {
   constructor(element, stage) {
     this.element = element;
     this.stage = stage;
-    this.backdrop = new Backdrop(element.querySelector(".backdrop"), stage.setup.plotlyUrl);
+    if (!stage.setup.onTerrain) this.backdrop = new Backdrop(element.querySelector(".backdrop"), stage.setup.plotlyUrl);
     [this.still, this.moving] = element.querySelectorAll("canvas");
     new ResizeObserver(() => this.refocus()).observe(element);
   }
@@ -46,17 +46,18 @@ export class Plot {
   /** Paint whatever has changed. `faded` marks a result that no longer matches the drawing. */
   paint(t, { faded, sigma }) {
     if (!this.lens) return;
-    const { drawing, options, theme, markers, setup } = this.stage;
+    const { drawing, options, theme, markers, setup, landPainter } = this.stage;
     const alpha = faded ? 0.35 : 1;
     const strength = (layer) => alpha * (layer === this.layers.at(-1) ? 1 : 0.5);
-    if (this.unfocused) this.backdrop.show(this.lens, theme);
+    if (this.unfocused) this.backdrop?.show(this.lens, theme);
     if (this.outdated || this.glide) {
       this.#arrange(options.show);
       const pen = freshPen(this.still, this.lens);
+      landPainter?.paint(pen, this.lens, options.points);
       for (const layer of options.paths || options.trails ? this.layers : []) {
-        paintPaths(pen, layer.tracks, setup.style, options.paths, strength(layer));
+        paintPaths(pen, layer.tracks, setup, options.paths, strength(layer));
       }
-      paintScene(pen, drawing, this.lens, setup.style.colours, theme);
+      paintScene(pen, drawing, this.lens, setup, theme);
     } else if (t === this.paintedAt) {
       return;
     }
@@ -67,7 +68,7 @@ export class Plot {
     for (const layer of this.layers) {
       const onTop = layer === this.layers.at(-1);
       if (options.trails && onTop) paintTrails(pen, layer.tracks, t, setup.style.colours, alpha);
-      paintParticles(pen, layer.tracks, t, onTop ? markers.solid : markers.hollow, 0.8 * strength(layer));
+      paintParticles(pen, layer.tracks, t, onTop ? markers.top : markers.under, 0.8 * strength(layer));
     }
     if (options.field && this.picture?.field) paintField(pen, this.picture.field, t, this.lens, theme.ink);
     if (sigma > 0 && this.layers.length) paintSigma(pen, this.layers.at(-1).tracks, this.picture.riders, t, sigma, theme);
@@ -79,7 +80,8 @@ export class Plot {
     this.layers = kinds.map((kind) => {
       const from = this.glide?.from.find((layer) => layer.kind === kind) ?? this.glide?.from[0];
       const paths = between(from?.paths, this.picture[kind], share);
-      return { kind, paths, tracks: new Tracks(paths, this.lens) };
+      const kept = this.layers.find((layer) => layer.paths === paths && layer.lens === this.lens);
+      return kept ?? { kind, paths, lens: this.lens, tracks: new Tracks(paths, this.lens, this.stage.land) };
     });
     if (share >= 1) this.glide = null;
   }

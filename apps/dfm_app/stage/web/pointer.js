@@ -24,8 +24,9 @@ export function attachPointer(plot, stage) {
   };
 
   function hover(event) {
-    if (camera.orbiting) return "grab";
-    const { handle, items } = editor.probe(plot.lens.locate(...spot(event)), plot.lens, reachOf(event));
+    const point = plot.lens.locate(...spot(event));
+    if (!point) return "grab";
+    const { handle, items } = editor.probe(point, plot.lens, reachOf(event));
     const { tool } = stage.options;
     if (handle) return "nwse-resize";
     if (items.length && (tool === "move" || tool === "pair")) return "move";
@@ -36,10 +37,10 @@ export function attachPointer(plot, stage) {
     element.setPointerCapture(event.pointerId);
     pointers.set(event.pointerId, spot(event));
     pressedAt = spot(event);
+    // In 3D, only a terrain gives the pointer a place in the scene.
+    const point = plot.lens.locate(...pressedAt);
     if (pointers.size > 1) abandon();
-    else if (!camera.orbiting && event.button === 0) {
-      gesture = editor.press(plot.lens.locate(...pressedAt), plot.lens, reachOf(event));
-    }
+    else if (point && event.button === 0) gesture = editor.press(point, plot.lens, reachOf(event));
   };
 
   element.onpointermove = (event) => {
@@ -55,7 +56,8 @@ export function attachPointer(plot, stage) {
     const apart = pointers.size > 1 && gap();
     pointers.set(event.pointerId, now);
     if (gesture) {
-      gesture.move(plot.lens.locate(...now));
+      const point = plot.lens.locate(...now);
+      if (point) gesture.move(point);
       return;
     }
     if (apart) camera.magnify(gap() / apart, ...now, plot.lens);

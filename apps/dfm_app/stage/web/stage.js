@@ -1,10 +1,13 @@
 // The stage: it holds the parts together, and is all that component.py talks to.
 import { Camera } from "./camera.js";
+import { showProfiles } from "./charts.js";
 import { Controls } from "./controls.js";
 import { readTheme, saveFile } from "./dom.js";
-import { Drawing } from "./drawing.js";
+import { Drawing, ZONE } from "./drawing.js";
 import { Editor } from "./editor.js";
-import { markerImage } from "./markers.js";
+import { Land } from "./land.js";
+import { markerSets } from "./markers.js";
+import { LandPainter } from "./paint-land.js";
 import { Panel } from "./panel.js";
 import { Player } from "./player.js";
 import { attachPointer } from "./pointer.js";
@@ -18,9 +21,12 @@ const LOST_SERVER = "The lab's server did not answer. The drawing is safe: start
 export class Stage {
   options = {
     ...{ tool: "move", condition: 0, side: "source", height: 0, view: "orbit", table: false },
-    ...{ show: "flow", trails: true, paths: false, field: false },
+    ...{ show: "flow", trails: true, paths: false, field: false, points: false },
   };
+  /** A problem to show in the caption, and a passing word that is no problem. */
   notice = "";
+  news = "";
+  land = null;
   /** The last message sent, and the last one that asked for training. Answers to older ones are dropped. */
   revision = 0;
   wantedRevision = 0;
@@ -32,7 +38,8 @@ export class Stage {
     this.send = send;
     this.sigma = setup.sigma;
     this.root.style.setProperty("--time-colours", `linear-gradient(90deg, ${setup.style.timeColours})`);
-    this.camera = new Camera();
+    this.camera = new Camera(setup.onTerrain);
+    this.root.classList.toggle("on-terrain", setup.onTerrain);
     // A drawing survives a reload of its tab, which Gradio also does when its server comes back.
     this.keepAs = `${import.meta.url} ${setup.name}`;
     const kept = JSON.parse(sessionStorage.getItem(this.keepAs));
@@ -61,7 +68,7 @@ export class Stage {
   request() {
     clearTimeout(this.pending);
     this.wantedRevision = ++this.revision;
-    this.notice = "";
+    this.notice = this.news = "";
     const empty = !this.drawing.committed.conditions.length;
     if (empty) this.#halt("idle");
     this.pending = setTimeout(() => this.send("submit", this.#value(empty)), 10);
@@ -92,25 +99,27 @@ export class Stage {
     this.#render();
   }
 
-  receive({ notice, drawing, blank, file, text }) {
+  receive({ notice, news, drawing, blank, file, text }) {
     if (blank && this.drawing.doc.preset) this.startBlank(this.drawing.doc.dim);
-    if (notice) this.notify(notice);
+    if (notice || news) this.notify(notice, news);
     if (file) saveFile(file, text);
     if (drawing) this.drawing.open(JSON.parse(JSON.stringify(drawing)));
   }
 
-  notify(notice) {
-    this.notice = notice;
+  notify(notice = "", news = "") {
+    Object.assign(this, { notice, news });
     this.controls.render();
   }
 
   /** Change options. In 3D, drawing happens in the plan and the orbit only looks. */
   choose(change) {
     Object.assign(this.options, change);
-    if (change.view === "orbit") this.options.tool = "move";
+    const looking = change.view === "orbit" || change.view === "front";
+    if (looking) this.options.tool = "move";
+    if (looking && this.setup.onTerrain) this.camera.face(change.view);
     if (this.options.tool !== "move") this.options.view = "plan";
-    const orbiting = this.drawing.doc.dim === 3 && this.options.view === "orbit";
-    if (orbiting !== this.camera.orbiting) {
+    const orbiting = this.drawing.doc.dim === 3 && this.options.view !== "plan";
+    if (orbiting !== this.camera.orbiting || looking || "points" in change) {
       this.camera.orbiting = orbiting;
       this.refocus();
     }
@@ -127,12 +136,9 @@ export class Stage {
   }
 
   refocus() {
-    const { style } = this.setup;
+    const { style, onTerrain } = this.setup;
     this.theme = readTheme(this.root);
-    if (this.markers?.ratio !== devicePixelRatio) {
-      const images = (size, hollow) => style.colours.map((_, q) => markerImage(style, q, size, hollow));
-      this.markers = { ratio: devicePixelRatio, solid: images(7, false), hollow: images(9, true) };
-    }
+    if (this.markers?.ratio !== devicePixelRatio) this.markers = markerSets(style, onTerrain ? 5 : 7);
     for (const { plot } of this.panels) plot.refocus();
   }
 
@@ -165,13 +171,16 @@ export class Stage {
     if (switched) {
       this.origin = doc.origin;
       for (const panel of this.panels) panel.clear();
+      this.#loadLand(doc.terrain);
       this.fit();
       const [tool, height] = [doc.conditions.length ? "move" : "pair", Number(this.camera.middle[2].toPrecision(9))];
       this.choose({ view: tool === "move" ? "orbit" : "plan", tool, condition: 0, side: "source", height });
     }
-    const height = selected && frameOf(selectedShape).centre[2];
-    const condition = Math.min(this.options.condition, doc.conditions.length);
-    this.choose(selected ? { condition: selected.q, side: selected.side, height: height ?? 0 } : { condition });
+    if (selected && selected.side !== ZONE) {
+      this.choose({ condition: selected.q, side: selected.side, height: frameOf(selectedShape).centre[2] ?? 0 });
+    } else {
+      this.choose({ condition: Math.min(this.options.condition, doc.conditions.length) });
+    }
     // Undo or a reload has brought back a scene that may be of another size than the σ1 on the slider.
     if (switched && travelled) {
       this.revision++;
@@ -182,6 +191,16 @@ export class Stage {
     if (committed) sessionStorage.setItem(this.keepAs, JSON.stringify(doc));
   }
 
+  async #loadLand(ref) {
+    this.land = this.camera.land = this.landPainter = null;
+    const packed = ref && (await this.setup.fetchTerrain(ref));
+    if (!packed || ref !== this.drawing.doc.terrain) return;
+    this.land = this.camera.land = new Land(packed);
+    this.landPainter = new LandPainter(this.land, this.setup.style.groundColours);
+    this.refocus();
+    this.#render();
+  }
+
   #render() {
     this.controls.render();
     this.table.render();
@@ -190,7 +209,13 @@ export class Stage {
 
   #frame(now) {
     requestAnimationFrame((next) => this.#frame(next));
+    if (!this.root.offsetParent) return;
     this.player.tick(now);
+    if (this.setup.onTerrain) {
+      if (this.chartsOutdated) showProfiles(this.panels, this.setup.style.colours);
+      this.chartsOutdated = false;
+      for (const panel of this.panels) panel.part("profiles").style.setProperty("--t", this.player.t);
+    }
     const editing = this.drawing.doc !== this.drawing.committed;
     for (const panel of this.panels) {
       const sigma = this.setup.methods[panel.method].avoids ? this.sigma : 0;

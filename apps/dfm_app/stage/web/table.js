@@ -1,5 +1,6 @@
 // The drawing as a table of numbers. It is rebuilt only when shapes come or go, so typing keeps its focus.
 import { make } from "./dom.js";
+import { ZONE } from "./drawing.js";
 import { markerImage } from "./markers.js";
 import { frameOf, reframed } from "./shapes.js";
 
@@ -37,9 +38,10 @@ export class Table {
     const { drawing, options } = this.stage;
     this.element.hidden = !options.table;
     if (!options.table) return;
-    const { items, doc } = drawing;
+    const { doc, shapeDim } = drawing;
+    const items = drawing.items.filter(({ side }) => side !== ZONE);
     const outline = JSON.stringify([doc.dim, items.map(({ q, side, shape }) => [q, side, shape.kind, shape.count])]);
-    if (outline !== this.outline) this.#build(items, columnsFor(doc.dim));
+    if (outline !== this.outline) this.#build(items, columnsFor(shapeDim));
     this.outline = outline;
     items.forEach((item, i) => {
       const { row, name, cells } = this.rows[i];

@@ -1,0 +1,93 @@
+"""The Terrain tab: swarms that cross a mountain."""
+
+import json
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor, wait
+from pathlib import Path
+from typing import Any
+
+import gradio as gr
+
+from dfm_app.jobs.pool import Pool
+from dfm_app.stage.component import Stage
+from dfm_app.tabs.bench import BUTTON, OWN, QUIET, SLIDER, Bench
+from dfm_app.tabs.presentation import presentation_fold
+from dfm_lab.errors import LabError
+from dfm_lab.flow.recipes import TERRAIN_RECIPES
+from dfm_lab.paths import waypoints_csv
+from dfm_lab.scenes.readers import load_scene
+from dfm_lab.scenes.scene import Scene
+from dfm_lab.scenes.swarms import swarm_scene
+from dfm_lab.scenes.terrain.downloads import DOWNLOADS, fetch
+from dfm_lab.scenes.terrain.sources import TERRAINS, load_terrain, opening_terrain
+
+
+def slider_defaults(scene: Scene | None = None, recipe: str = "default") -> list[dict[str, Any]]:
+    """σ1, σ2 and the balance. All terrains share one frame, so the scene has no say."""
+    space, timing = TERRAIN_RECIPES[recipe].bandwidths(1, 3)
+    return [
+        {"value": space, "minimum": 0.05, "maximum": 2, "step": 0.05},
+        {"value": timing, "minimum": 0.01, "maximum": 1, "step": 0.01},
+        {"value": 0.5, "minimum": 0, "maximum": 1, "step": 0.05},
+    ]
+
+
+def _load(source: str, shares: list[float]) -> Scene:
+    """A terrain with swarms laid out on it, or a saved scene. A download appends its progress to `shares`."""
+    if source in DOWNLOADS:
+        fetch(source, shares.append)
+    scene = (
+        load_scene(source) if Path(source).suffix.lower() == ".json" else swarm_scene(load_terrain(source))
+    )
+    if not scene.terrain:
+        raise LabError("This scene has no terrain. Open it in the Blobs tab.")
+    return scene
+
+
+def terrain_tab(pool: Pool) -> Bench:
+    space, timing, balance = slider_defaults()
+    with gr.Row(elem_classes="controls"):
+        choices = [(title, name) for name, title in TERRAINS.items()] + [("Your own file", OWN)]
+        listed = gr.Dropdown(
+            choices, value=opening_terrain(), label="Terrain", filterable=False, scale=3, min_width=200
+        )
+        sliders = {
+            "sigma_space": gr.Slider(label="σ1 · space", **space, **SLIDER),
+            "sigma_time": gr.Slider(label="σ2 · time", **timing, **SLIDER),
+            "balance": gr.Slider(label="Avoid ↔ ground", **balance, **SLIDER),
+        }
+        upload = gr.UploadButton("Open file", **BUTTON)
+        save_scene, save_waypoints = gr.Button("Save scene", **BUTTON), gr.Button("Waypoints", **BUTTON)
+    stage = Stage("terrain-stage", opening_terrain, space["value"], on_terrain=True)
+    with gr.Accordion("More settings, and a film of the crossing", open=False, elem_classes="more"):
+        bench = Bench(pool, stage, sliders, slider_defaults)
+        presentation_fold(bench)
+
+    def open_terrain(source: str, recipe: str) -> Iterator[list[Any]]:
+        if source == OWN:
+            yield bench.told(
+                news="Open file takes LAS, LAZ, GeoTIFF, XYZ, CSV, PLY and NPY, or a saved scene."
+            )
+            return
+        shares: list[float] = []
+        try:
+            with ThreadPoolExecutor(1) as background:
+                loading = background.submit(_load, source, shares)
+                while wait([loading], timeout=0.2).not_done:
+                    doing = f"Downloading… {shares[-1]:.0%}" if shares else "Opening…"
+                    yield bench.told(news=f"{TERRAINS.get(source, Path(source).name)}: {doing}")
+            yield bench.opened(loading.result(), source if source in TERRAINS else None, recipe)
+        except LabError as error:
+            yield bench.told(notice=str(error))
+
+    # The list names the terrain on the stage, which stays as it was if a download fails.
+    on_stage = f"document.getElementById('{stage.name}').stage.drawing.doc.terrain"
+    name_it = f"() => {json.dumps(list(TERRAINS))}.find((name) => name === {on_stage}) ?? '{OWN}'"
+    for event, source in ((listed.input, listed), (upload.upload, upload)):
+        event(open_terrain, [source, bench.recipe], bench.opening_outputs, **QUIET).then(
+            None, None, listed, js=name_it
+        )
+    stage.view.submit(None, None, listed, js=name_it)
+    bench.save_scene_on(save_scene)
+    bench.save_paths_on(save_waypoints, "-waypoints.csv", waypoints_csv)
+    return bench
