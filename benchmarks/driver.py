@@ -6,6 +6,7 @@ import subprocess
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 from playwright.sync_api import Browser, Page, sync_playwright
@@ -105,6 +106,17 @@ class Lab:
         for spot in rest:
             self.page.mouse.move(*spot, steps=3)
         self.page.mouse.up()
+
+    def upload(self, path: Path) -> None:
+        with self.page.expect_file_chooser() as chooser:
+            self.press("Open file")
+        chooser.value.set_files(path)
+
+    def download(self, button: str, folder: Path) -> Path:
+        with self.page.expect_download() as saved:
+            self.press(button)
+        saved.value.save_as(folder / saved.value.suggested_filename)
+        return folder / saved.value.suggested_filename
 
     def texts(self, selector: str) -> list[str]:
         return self.page.locator(f"{selector}:visible").all_inner_texts()

@@ -43,7 +43,9 @@ def write_ply(path: Path, points: np.ndarray, text: bool = False) -> None:
     encoding = "ascii" if text else "binary_little_endian"
     lines = ["ply", f"format {encoding} 1.0", f"element vertex {len(points)}"]
     with path.open("wb") as file:
-        file.write("\n".join([*lines, *(f"property double {axis}" for axis in "xyz"), "end_header\n"]).encode())
+        file.write(
+            "\n".join([*lines, *(f"property double {axis}" for axis in "xyz"), "end_header\n"]).encode()
+        )
         if text:
             np.savetxt(file, points, "%.3f")
         else:
@@ -58,7 +60,9 @@ WRITERS: dict[str, Callable[[Path, np.ndarray], object]] = {
     "hill.ply": write_ply,
     "text.ply": lambda path, points: write_ply(path, points, text=True),
     "hill.xyz": lambda path, points: np.savetxt(path, points, "%.3f"),
-    "hill.csv": lambda path, points: pd.DataFrame(points.round(3), columns=[*"xyz"]).to_csv(path, index=False),
+    "hill.csv": lambda path, points: pd.DataFrame(points.round(3), columns=[*"xyz"]).to_csv(
+        path, index=False
+    ),
     "comma.csv": lambda path, points: pd.DataFrame(points.round(3), columns=[*"xyz"]).to_csv(
         path, index=False, sep=";", decimal=","
     ),

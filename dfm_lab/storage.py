@@ -18,7 +18,7 @@ def _tensor_file(path: Path, digest: str) -> Path:
 
 
 def store(path: Path, name: str, version: int, content: dict[str, Any]) -> None:
-    """The tensors are named by their hash and written first, so a save cut short leaves the earlier one whole."""
+    """The tensors are named by their hash and written first, so a failed save leaves the last one whole."""
     arrays: dict[str, np.ndarray] = {}
 
     def set_aside(value: Any, key: str) -> Any:

@@ -87,7 +87,8 @@ def test_a_damaged_run_gets_a_message(runs, tmp_path, pattern, damage, cause):
 
 def test_paths_csv_keeps_every_digit_and_names_as_text(runs):
     paths = runs["dfm"].paths(particles=4, steps=2)
-    rows = list(csv.DictReader(io.StringIO(paths_csv(["=1+1", 'a,"b"'], [paths]).decode("utf-8-sig"))))
+    scene = dfm_lab.Scene.from_points(dict.fromkeys(["=1+1", 'a,"b"'], (POINTS, POINTS)))
+    rows = list(csv.DictReader(io.StringIO(paths_csv(scene, [paths]).decode("utf-8-sig"))))
     assert len(rows) == 2 * 4 * 3
     assert {row["condition"] for row in rows} == {"'=1+1", 'a,"b"'}
     assert [float(rows[2][column]) for column in "txy"] == [1, *paths.flow[-1, 0, 0]]

@@ -104,7 +104,7 @@ class CurveBend(Bend):
 
     @torch.no_grad()
     def start_along(self, detour: Callable[[Tensor, Tensor, Tensor], Tensor | None]) -> None:
-        """Fit each lane to `detour(start, goal, t)`, its offsets in plan from the straight line, if it has any."""
+        """Fit each lane to `detour(start, goal, t)`: its offsets in plan from the straight line, if any."""
         t = torch.linspace(0, 1, 100, dtype=self.curves.dtype)[:, None]
         basis = t * (1 - t) * self._waves(t)[0]
         for q, (starts, goals) in enumerate(zip(self.sources.centres, self.targets.centres, strict=True)):

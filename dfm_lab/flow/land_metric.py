@@ -11,7 +11,7 @@ SPACING = 0.05
 
 
 def sample_table(table: Tensor, half: np.ndarray, points: Tensor) -> Tensor:
-    """Interpolate a table (channels, [z,] y, x) that spans ±`half` at points (..., d), giving (..., channels)."""
+    """Read a table (channels, [z,] y, x) that spans ±`half` at points (..., d), as (..., channels)."""
     spots = (points / points.new_tensor(half)).reshape(1, *[1] * (len(half) - 1), -1, len(half))
     values = torch.nn.functional.grid_sample(
         table[None].to(points.device), spots, padding_mode="border", align_corners=True
@@ -26,27 +26,37 @@ class LandMetric:
         self.middle = (points.min(0) + points.max(0)) / 2
         reach = np.ceil((np.ptp(points, axis=0) / 2 + 5 * SIGMA) / SPACING).astype(int)
         self.half = reach * SPACING
-        mass = torch.from_numpy(
-            _spread_over_nodes((points - self.middle) / SPACING + reach, 2 * reach + 1)
-        ).float()
-        # The kernel is a product over the axes, so the sum is one small matrix product along each.
-        (gx, hx), (gy, hy), (gz, hz) = (_kernels(size) for size in mass.shape)
-        smooth, weighted = mass @ gz, mass @ hz
-        sums = [(hx, gy @ smooth), (gx, hy @ smooth), (gx, gy @ weighted)]
-        h = torch.stack([torch.tensordot(first, rest, 1) for first, rest in sums])
-        # Away from the ground h falls like a Gaussian, so its logarithm interpolates far better.
-        self.table = (h.clamp(min=0) + RHO).log().permute(0, 3, 2, 1).contiguous()
+        spots = (points - self.middle) / SPACING + reach
+        height = points[:, 2] - self.middle[2]
+        # The kernel is a product over the axes, so each sum is one small matrix product along each.
+        (gx, hx), (gy, hy), (gz, _) = (_kernels(size) for size in 2 * reach + 1)
+        mass, first, second = (
+            _spread_over_nodes(spots, height**power, 2 * reach + 1) @ gz for power in range(3)
+        )
+        sums = [(hx, gy, mass), (gx, hy, mass), (gx, gy, mass), (gx, gy, first), (gx, gy, second)]
+        h_x, h_y, total, first, second = (torch.tensordot(a, b @ values, 1) for a, b, values in sums)
+        # Away from the ground the sums fall like a Gaussian, so their logarithms interpolate far better.
+        # Over flat ground h_z has a dip too narrow for any grid, so it is rebuilt from the heights' moments.
+        total = total + 1e-12
+        mean = first / total
+        logs = [(values.clamp(min=0) + RHO).log() for values in (h_x, h_y)]
+        channels = [*logs, total.log(), mean, (second / total - mean.square()).clamp(min=0)]
+        self.table = torch.stack([channel.permute(2, 1, 0) for channel in channels])
 
     def __call__(self, z: Tensor) -> Tensor:
-        return (-sample_table(self.table, self.half, z - z.new_tensor(self.middle))).exp()
+        z = z - z.new_tensor(self.middle)
+        log_x, log_y, log_total, mean, variance = sample_table(self.table, self.half, z).unbind(-1)
+        h_z = log_total.exp() * ((mean - z[..., 2]).square() + variance)
+        return torch.stack([(-log_x).exp(), (-log_y).exp(), 1 / (h_z + RHO)], -1)
 
 
-def _spread_over_nodes(spots: np.ndarray, shape: np.ndarray) -> np.ndarray:
-    """Share each point among the eight nodes around it."""
-    mass, floor = np.zeros(shape), spots.astype(int)
+def _spread_over_nodes(spots: np.ndarray, values: np.ndarray, shape: np.ndarray) -> Tensor:
+    """Share each point's value among the eight nodes around it."""
+    nodes, floor = np.zeros(shape, np.float32), spots.astype(int)
     for corner in product((0, 1), repeat=3):
-        np.add.at(mass, tuple((floor + corner).T), (1 - np.abs(spots - floor - corner)).prod(1))
-    return mass
+        shares = values * (1 - np.abs(spots - floor - corner)).prod(1)
+        np.add.at(nodes, tuple((floor + corner).T), shares.astype(np.float32))
+    return torch.from_numpy(nodes)
 
 
 def _kernels(size: int) -> tuple[Tensor, Tensor]:

@@ -33,7 +33,7 @@ def load_scene(source: str | PathLike[str]) -> Scene:
         raise SceneError(f"“{source}” is neither a file nor a preset. The presets are {names}.")
     with loading(path, READERS) as read:
         scene = read(path)
-    return scene.model_copy(update={"name": scene.name or path.stem})
+    return scene if scene.name else scene.changed(name=path.stem)
 
 
 def _read_json(path: Path) -> Scene:

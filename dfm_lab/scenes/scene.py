@@ -122,6 +122,10 @@ class Scene(Record):
             conditions.append({"name": str(name), **sides})
         return cls(conditions=conditions, terrain=terrain)
 
+    def changed(self, **changes: Any) -> Self:
+        """A copy with some fields replaced, such as `no_go`, and checked again."""
+        return type(self)(**{name: getattr(self, name) for name in Scene.model_fields} | changes)
+
     @classmethod
     def from_document(cls, document: object) -> Self:
         return cls(**check_format(document, FORMAT, VERSION, SceneError))

@@ -4,7 +4,6 @@ import csv
 import re
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -18,7 +17,8 @@ SEPARATORS = ";\t|, "
 """In order of trust: where several fit, a comma may be a decimal mark and a space mere padding."""
 HEADER_WITHIN = 100
 CHUNK = 250_000
-GROUPED = r"[+-]?[1-9]\d{0,2},\d{3}"
+DECIMAL_COMMA = re.compile(r",(?!\d{3}(?!\d))|\d{4},|(?<!\d)0,")
+"""A comma that cannot be grouping thousands."""
 NUMBER = re.compile(r"[+−-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?|nan")
 GAPS = ("", "nan", "na", "n/a", "null")
 
@@ -44,35 +44,39 @@ class Table:
 
     def numbers(self, columns: list[str], gaps: bool = False) -> np.ndarray:
         """The columns as one (rows, columns) array of finite numbers; with `gaps`, empty cells are NaN."""
-        with suppress(ValueError):
-            values = self.cells[columns].to_numpy(object).astype(np.float64)
-            if gaps or np.isfinite(values).all():
-                return values
-        cells = pd.concat(
-            {name: self.cells[name].str.strip() if gaps else self.text(name) for name in columns}
-        )
-        empty = cells.str.lower().isin(GAPS) if gaps else np.zeros(len(cells), bool)
-        commas = cells[cells.str.contains(",", regex=False)]
-        if len(commas):
-            self._check_decimal_commas(cells, commas)
-        plain = cells.str.replace(",", ".").str.replace("−", "-").mask(empty, "nan")
-        if not (fine := np.isfinite(pd.to_numeric(plain, errors="coerce")) | empty).all():
-            raise SceneError(f"{_cite(cells[~fine])}, which is not a finite number.")
-        return plain.to_numpy(object).astype(np.float64).reshape(len(columns), -1).T
+        cells = self.cells[columns].to_numpy(object).ravel().tolist()
 
-    def _check_decimal_commas(self, cells: pd.Series, commas: pd.Series) -> None:
-        """Refuse where a comma might group thousands instead."""
-        mixed = cells.str.contains(".", regex=False).any()
-        if mixed or (self.separator != ";" and commas.str.fullmatch(GROUPED).all()):
-            raise SceneError(
-                f"{_cite(commas)}, where the comma could mark decimals or thousands. "
-                "Save the numbers with one kind of decimal mark and no thousands separators."
-            )
+        def cite(index: int) -> str:
+            row, column = divmod(index, len(columns))
+            held = f"“{cells[index].strip():.40}”" if cells[index].strip() else "nothing"
+            return f"Line {self.cells.index[row]} has {held} in column “{columns[column]}”"
+
+        # One long string is searched and mended far sooner than each cell in turn.
+        text = plain = "\0".join(cells)
+        if "," in text:
+            if "." in text or (self.separator != ";" and not DECIMAL_COMMA.search(text)):
+                raise SceneError(
+                    f"{cite(text.count(chr(0), 0, text.index(',')))}, where the comma could mark decimals or "
+                    "thousands. Save the numbers with one kind of decimal mark and no thousands separators."
+                )
+            plain = text.replace(",", ".")
+        plain = plain.replace("−", "-")
+        mended = cells if plain is text else plain.split("\0")[: len(cells)]
+        try:
+            values = np.array(mended, np.float64)
+        except ValueError:
+            values = np.array([_number_or_nan(cell) for cell in mended])
+        for index in np.flatnonzero(~np.isfinite(values)):
+            if not (gaps and cells[index].strip().lower() in GAPS):
+                raise SceneError(f"{cite(int(index))}, where a finite number belongs.")
+        return values.reshape(-1, len(columns))
 
 
-def _cite(cells: pd.Series) -> str:
-    column, line = cells.index[0]
-    return f"Line {line} has “{cells.iloc[0]:.40}” in column “{column}”"
+def _number_or_nan(cell: str) -> float:
+    try:
+        return float(cell)
+    except ValueError:
+        return np.nan
 
 
 def _find_header(

@@ -95,6 +95,15 @@ class Studio:
             title_font_size=18, label_font_size=14,
         )  # fmt: skip
 
+    def export(self, file: Path) -> None:
+        """glTF takes its colours as linear light, and multiplies a vertex's by its material's."""
+        for actor in self.plotter.actors.values():
+            mesh = actor.mapper.dataset
+            if "colour" in mesh.point_data:
+                mesh["colour"][:] = 255 * (mesh["colour"] / 255) ** 2.2
+                actor.prop.color = "white"
+        self.plotter.export_gltf(str(file))
+
     def show_time(self, t: float) -> None:
         for swarm, points in zip(self.swarms, self.flight(t), strict=True):
             swarm.points = points
@@ -118,7 +127,7 @@ class Studio:
 def _save(shot: dict[str, Any], file: Path) -> None:
     studio = Studio(shot, off_screen=True)
     if file.suffix == ".gltf":
-        studio.plotter.export_gltf(file)
+        studio.export(file)
         return
     studio.dress()
     if file.suffix == ".png":
@@ -142,8 +151,9 @@ def _open_window(shot: dict[str, Any]) -> None:
     studio.dress()
     studio.look_from(-20)
     studio.plotter.add_slider_widget(
-        studio.show_time, (0, 1), 0.0, "t", (0.04, 0.1), (0.5, 0.1), color=INK, interaction_event="always"
-    )
+        studio.show_time, (0, 1), 0.0, "t", (0.04, 0.1), (0.4, 0.1), style="modern", fmt="%.2f",
+        color=INK, interaction_event="always", slider_width=0.03, tube_width=0.01,
+    )  # fmt: skip
     studio.plotter.show()
 
 

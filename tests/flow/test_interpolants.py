@@ -3,21 +3,23 @@ import torch
 
 from dfm_lab.flow.interpolants import CurveBend, NetworkBend, interpolate
 from dfm_lab.flow.pieces import Pieces
-from dfm_lab.flow.recipes import RECIPES
+from dfm_lab.flow.recipes import RECIPES, TERRAIN_RECIPES
 
 
-@pytest.fixture(params=["straight", "network", "curves", "curves with lanes"])
+@pytest.fixture(params=["straight", "network", "curves", "curves with lanes", "tilted curves with lanes"])
 def case(request):
     generator = torch.Generator().manual_seed(0)
-    x, y = torch.randn(2, 3, 300, 2, generator=generator)
-    if request.param == "curves with lanes":
+    x, y = torch.randn(2, 3, 300, 3, generator=generator)
+    if "lanes" in request.param:
         x[:, ::2] += 30
     bend = None
     if request.param == "network":
-        bend = NetworkBend(2, RECIPES["paper"].architecture, generator).double()
+        bend = NetworkBend(3, RECIPES["paper"].architecture, generator).double()
     elif request.param != "straight":
-        bend = CurveBend(Pieces.find(x, generator), Pieces.find(y, generator), generator).double()
-        bend.curves.data.normal_(generator=generator)
+        shape = (TERRAIN_RECIPES if "tilted" in request.param else RECIPES)["default"].architecture
+        bend = CurveBend(Pieces.find(x, generator), Pieces.find(y, generator), shape, generator).double()
+        for weights in bend.parameters():
+            weights.data.normal_(generator=generator)
     return bend, x.double(), y.double(), torch.rand(3, 300, 1, generator=generator).double()
 
 

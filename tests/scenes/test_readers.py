@@ -60,7 +60,7 @@ def test_a_table_as_people_save_it(tmp_path, text):
         ("Title\n\n" + CLEAN.replace("4.25", ""), "Line 5 has nothing in column “y”"),
         (CLEAN.replace("4.25", '"4,250"'), "Line 3 .* decimals or thousands"),
         (CLEAN.replace("4.25", "4,25"), "Line 3 has more cells"),
-        (CLEAN.replace("4.25", "4,2,5,6"), "line 3"),
+        (CLEAN.replace("4.25", "4,2,5,6"), "Line 3 has more"),
         (CLEAN.replace("NA,target", "NA,goal"), "Line 3 has the domain “goal”"),
         (CLEAN.replace("NA,target", "NA,source"), "“NA” has no target"),
         (CLEAN.encode("shift_jis"), "UTF-8"),
@@ -107,7 +107,7 @@ def test_a_bad_npz_names_its_cause_and_is_never_unpickled(tmp_path, arrays, caus
 def test_other_files(tmp_path, assets):
     with pytest.raises(SceneError, match="not a whole NPZ"):
         load(tmp_path, (assets / "three-flocks-3d.npz").read_bytes()[:999], "cut.npz")
-    with pytest.raises(SceneError, match=r"ends in one of \.json"):
+    with pytest.raises(SceneError, match=r"end in one of \.json"):
         load(tmp_path, "", "scene.xlsx")
     with pytest.raises(SceneError, match="presets are paper-2d"):
         load_scene("paper2d")

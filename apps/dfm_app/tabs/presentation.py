@@ -11,9 +11,12 @@ from dfm_app.tabs.bench import Bench, View, file_name
 from dfm_lab.errors import LabError
 from dfm_lab.viz.presentation import present
 
+# The player and the model take a moment to load, and only then have a height.
+SCROLL_DOWN = "() => { setTimeout(() => scrollTo({ top: 1e5, behavior: 'smooth' }), 800); }"
+
 
 def presentation_fold(bench: Bench) -> None:
-    with gr.Row(equal_height=True):
+    with gr.Row():
         places = [("Left", 0), ("Middle", 1), ("Right", 2)]
         panel = gr.Radio(places, value=0, label="Panel to film", scale=2, min_width=280)
         status = gr.Textbox(
@@ -21,8 +24,10 @@ def presentation_fold(bench: Bench) -> None:
         )
         start = gr.Button("Render the film", variant="primary", size="md", min_width=150)
     with gr.Row():
-        film = gr.Video(label="Film", autoplay=True, loop=True, height=360, visible=False, scale=3)
-        model = gr.Model3D(label="Model", height=360, visible=False, scale=2, camera_position=(90, 60, None))
+        film = gr.Video(
+            label="Film", show_label=False, autoplay=True, loop=True, height=360, visible=False, scale=3
+        )
+        model = gr.Model3D(label="Model", height=360, visible=False, scale=2, camera_position=(0, 55, None))
         files = gr.File(label="Save", file_count="multiple", visible=False, scale=1, min_width=240)
 
     def render(view: View, index: int, request: gr.Request) -> Iterator[dict[Any, Any]]:
@@ -51,4 +56,4 @@ def presentation_fold(bench: Bench) -> None:
         api_visibility="private",
         concurrency_limit=1,
         concurrency_id="pyvista",
-    )
+    ).then(None, js=SCROLL_DOWN)

@@ -18,7 +18,7 @@ PATIENCE = (3, 30)
 
 @dataclass(frozen=True)
 class Download:
-    """A copy is accepted by its `sha256` or, where no hash of the published file is known, by its ground points."""
+    """A copy is accepted by its `sha256` or, where none is known for sure, by its ground points."""
 
     title: str
     file: str
@@ -124,7 +124,7 @@ def fetch(name: str, progress: Callable[[float], object] = lambda share: None) -
         try:
             get(download.url, str(draft), None)
         except requests.HTTPError as error:
-            cause = f"its server answered {error.response.status_code}"
+            cause = f"its server answered {str(error).partition(' for url')[0]}"
         except requests.exceptions.ChunkedEncodingError:
             cause = "the download was cut short"
         except requests.RequestException:

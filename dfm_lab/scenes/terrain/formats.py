@@ -3,7 +3,9 @@
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from itertools import islice, takewhile
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 import pyproj
@@ -122,7 +124,24 @@ def read_ply(path: Path) -> Survey:
     from trimesh.exchange.ply import load_ply  # VTK's reader would narrow map coordinates to float32.
 
     with _reading("PLY"), path.open("rb") as file:
+        header = [
+            line.split() for line in takewhile(lambda line: b"end_header" not in line, islice(file, 999))
+        ]
+        if [b"format", b"ascii", b"1.0"] in header:
+            return Survey(Sampler.of(_ply_text(file, header)), notes=[UNCLASSIFIED])
+        file.seek(0)
         return _from_rows(load_ply(file, fix_texture=False, skip_materials=True)["vertices"])
+
+
+def _ply_text(file: BinaryIO, header: list[list[bytes]]) -> Iterator[np.ndarray]:
+    """The vertices, which come first, in chunks. Whole, ten million of them would take trimesh 5 GB."""
+    count = next(int(words[2]) for words in header if words[:2] == [b"element", b"vertex"])
+    names = [words[-1] for words in header if words[:1] == [b"property"]]
+    for first in range(0, count, CHUNK):
+        lines = list(islice(file, wanted := min(CHUNK, count - first)))
+        if len(lines) < wanted:
+            raise SceneError(f"It is cut short: it holds {first + len(lines):,} of its {count:,} points.")
+        yield np.loadtxt(lines, usecols=[names.index(axis) for axis in (b"x", b"y", b"z")], ndmin=2)
 
 
 def read_npy(path: Path) -> Survey:

@@ -19,7 +19,7 @@ TERRAINS = {**{name: download.title for name, download in DOWNLOADS.items()}, SY
 
 
 def load_terrain(source: str | PathLike[str]) -> Terrain:
-    """`rainier` or `rainier-summit` (downloaded on first use), `synthetic`, or a file. See docs/terrain.md."""
+    """`rainier` or `rainier-summit` (downloaded on first use), `synthetic`, or a file."""
     if source == SYNTHETIC:
         return _synthetic_mountain()
     download = DOWNLOADS.get(str(source)) if isinstance(source, str) else None
@@ -49,7 +49,9 @@ def _synthetic_mountain() -> Terrain:
 
     radius, bearing = np.hypot(x - 0.2, y + 0.1), np.arctan2(y + 0.1, x - 0.2)
     cone = 1.9 * np.exp(-((radius / 2.5) ** 1.5))
-    ridges = (0.6 - np.abs(np.sin(4.5 * bearing + 0.5 * noise(12)))) * 0.2 * radius * np.exp(-radius / 1.7)
+    ridges = (
+        (0.6 - np.hypot(np.sin(4.5 * bearing + 0.7 * noise(9)), 0.2)) * 0.2 * radius * np.exp(-radius / 1.7)
+    )
     hills = (0.06 * noise(16) - 0.07 * np.abs(noise(8)) - 0.025 * np.abs(noise(3))) * np.tanh(radius / 2)
     points = np.stack([x, y, cone + 1.6 * ridges + hills], -1).reshape(-1, 3)
     terrain = Survey(Sampler.of([points])).to_terrain(TERRAINS[SYNTHETIC])

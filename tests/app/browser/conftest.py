@@ -13,7 +13,7 @@ def browser():
 
 
 @pytest.fixture(scope="session")
-def url(browser):
+def url(browser, empty_cache):
     with driver.server() as (url, _):
         yield url
 

@@ -40,7 +40,7 @@ def test_a_panel_can_show_another_method(lab):
 
 
 def test_stop_keeps_what_was_learned(lab):
-    lab.page.get_by_text("More settings").click()
+    lab.page.get_by_text("More settings").first.click()
     lab.page.get_by_label("Training steps").fill("50000")
     lab.page.keyboard.press("Enter")
     lab.wait(
@@ -60,7 +60,7 @@ def test_bad_settings_and_divergence_leave_the_last_result(lab):
     assert lab.texts(".figures") == before
     with lab.retraining():
         lab.enter("σ1", 1.4)
-    lab.page.get_by_text("More settings").click()
+    lab.page.get_by_text("More settings").first.click()
     lab.page.get_by_label("Learning rate").fill("1e6")
     lab.page.keyboard.press("Enter")
     lab.wait("stage.panels.every((panel) => panel.state === 'failed')")

@@ -5,6 +5,7 @@ import { paintScene } from "./paint-scene.js";
 import { Tracks, between } from "./picture.js";
 
 const GLIDE_MS = 160;
+const ON_GROUND = { ink: "#1e293b", paper: "#fff" }; // The ground is light in either theme.
 const KINDS = { flow: ["flow"], interpolant: ["interpolant"], both: ["interpolant", "flow"] };
 
 function freshPen(canvas, { width, height }) {
@@ -46,7 +47,8 @@ export class Plot {
   /** Paint whatever has changed. `faded` marks a result that no longer matches the drawing. */
   paint(t, { faded, sigma }) {
     if (!this.lens) return;
-    const { drawing, options, theme, markers, setup, landPainter } = this.stage;
+    const { drawing, options, markers, setup, landPainter } = this.stage;
+    const theme = landPainter && !options.points ? ON_GROUND : this.stage.theme;
     const alpha = faded ? 0.35 : 1;
     const strength = (layer) => alpha * (layer === this.layers.at(-1) ? 1 : 0.5);
     if (this.unfocused) this.backdrop?.show(this.lens, theme);
