@@ -1,11 +1,14 @@
 """Time the page in Chromium, from the command to the hundredth retrain: python benchmarks/page.py"""
 
 import argparse
+import tempfile
 import time
+from pathlib import Path
 
 import numpy as np
 import psutil
 from driver import Lab, chromium, server
+from terrain_files import hill, write_las
 
 # Seconds from the next release of a pointer or key to the first new picture, and to the last result.
 STOPWATCH = """void (window.lap = new Promise((finish) => {
@@ -65,6 +68,26 @@ def time_playback(lab: Lab, name: str) -> None:
     lab.page.mouse.up()
 
 
+def time_terrain(lab: Lab) -> None:
+    lab.page.get_by_role("tab", name="Terrain").click()
+    lab.wait("stage.land")
+    lab.settle()
+    with tempfile.TemporaryDirectory() as folder:
+        write_las(Path(folder, "hill.las"), hill(185)[:34_183])
+        start = time.perf_counter()
+        lab.upload(Path(folder, "hill.las"))
+        lab.wait("stage.land?.points.length === 3 * 34183 && !stage.panels[2].plot.outdated")
+        report("terrain: 34,183 points from upload to screen", time.perf_counter() - start, "s", "≤ 2")
+    lab.settle()
+    lab.drag(lab.ask("stage.drawing.items[0].shape.centre"), (-4, 1))
+    start = time.perf_counter()
+    lab.wait("stage.panels[0].state === 'done' && stage.panels[0].shown.revision === stage.revision")
+    report("terrain: DFM done", time.perf_counter() - start, "s", "≤ 3")
+    lab.settle()
+    report("terrain: all three done", time.perf_counter() - start, "s")
+    time_playback(lab, "terrain")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--retrains", type=int, default=100)
@@ -103,6 +126,8 @@ def main() -> None:
                         "MB",
                         "≤ 1500",
                     )
+            time_terrain(lab)
+            report("memory with the terrain too", megabytes(psutil.Process(process.pid)), "MB", "≤ 1500")
 
 
 if __name__ == "__main__":

@@ -3,15 +3,16 @@
 import copy
 import time
 from collections import deque
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 import torch
 
 from dfm_lab.errors import SceneError, SettingsError
-from dfm_lab.flow.ground import Ground
+from dfm_lab.flow.ground import KEEP_OFF, Ground
 from dfm_lab.flow.methods import METHODS
 from dfm_lab.flow.objectives import Objective
 from dfm_lab.flow.recipes import Recipe
@@ -30,7 +31,11 @@ class Snapshot:
 
     phase: Phase
     progress: float
-    run: Run
+    _build: Callable[[], Run] = field(repr=False)
+
+    @cached_property
+    def run(self) -> Run:
+        return self._build()
 
 
 def train(scene: Scene, method: str = "dfm", **settings: Any) -> Run:
@@ -56,11 +61,19 @@ def train_live(scene: Scene, settings: Settings) -> Iterator[Snapshot]:
             METHODS[settings.method], recipe, bandwidths, _ground(scene, frame), settings.balance
         )
         training = Training(objective, sources, targets, settings.seed, _device(settings.device))
+
+    def run_with(weights: list[torch.Tensor], losses: dict[str, list[float]], seconds: float) -> Run:
+        model = copy.deepcopy(training.model).requires_grad_(False)
+        for weight, earlier in zip(model.parameters(), weights, strict=True):
+            weight.copy_(earlier)
+        return Run(scene, settings, frame, model.cpu(), losses, seconds)
+
     for phase in training.run(interleaved=settings.schedule == "interleaved"):
-        model = copy.deepcopy(training.model).cpu().requires_grad_(False)
+        # Most snapshots only move a progress bar, so the model is copied only for those that are opened.
+        weights = [weight.detach().clone() for weight in training.model.parameters()]
         losses = {name: history.copy() for name, history in training.losses.items()}
         seconds += time.perf_counter() - resumed
-        yield Snapshot(phase, training.progress, Run(scene, settings, frame, model, losses, seconds))
+        yield Snapshot(phase, training.progress, partial(run_with, weights, losses, seconds))
         resumed = time.perf_counter()
 
 
@@ -81,8 +94,12 @@ def _recipe(settings: Settings, scene: Scene) -> Recipe:
 def _ground(scene: Scene, frame: Frame) -> Ground | None:
     if not (land := scene.terrain):
         return None
-    allowed = land.footprint & ~scene.no_go_map
-    heights, room = torch.from_numpy(np.stack([land.heights, clearance(allowed)])).float()
+    # Swarms keep to the survey, or as near to it as their own starts and goals are.
+    on_survey = clearance(land.footprint)
+    on_survey += max(2 * KEEP_OFF - np.quantile(land.lookup(on_survey, scene.overview), 0.02), 0)
+    heights, room = torch.from_numpy(
+        np.stack([land.heights, clearance((on_survey > 0) & ~scene.no_go_map)])
+    ).float()
     return Ground(land.points, land.grid, heights, room, frame.centre, frame.unit)
 
 

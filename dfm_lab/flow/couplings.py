@@ -25,7 +25,11 @@ def ot_order(x: Tensor, y: Tensor) -> Tensor:
 
 def pick(clouds: Sequence[Tensor], count: int, generator: torch.Generator) -> Tensor:
     """`count` random points of each cloud, as (Q, count, d)."""
-    return torch.stack([cloud[torch.randint(len(cloud), (count,), generator=generator)] for cloud in clouds])
+    rows = [torch.randint(len(cloud), (count,), generator=generator).numpy() for cloud in clouds]
+    # NumPy gathers short rows several times faster than torch.
+    return torch.from_numpy(
+        np.stack([cloud.numpy().take(own, 0) for cloud, own in zip(clouds, rows, strict=True)])
+    )
 
 
 def pair_up(method: Method, x: Tensor, y: Tensor, batch: int, generator: torch.Generator) -> Tensor:

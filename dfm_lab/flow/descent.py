@@ -26,7 +26,7 @@ class Optimiser:
     def step(self, loss: Tensor) -> None:
         rate = self.plan.rate
         if self.plan.annealed:
-            rate *= min((self.done + 1) / WARM_UP_STEPS, 1, 1.3 * self.left / self.plan.steps)
+            rate *= min((self.done + 1) / WARM_UP_STEPS, 1, (1.3 * self.left / self.plan.steps) ** 1.5)
         # The fused kernel reads memory in order, whatever the strides say.
         gradients = [gradient.contiguous() for gradient in torch.autograd.grad(loss, self.weights)]
         beta1, beta2 = self.plan.betas

@@ -25,7 +25,9 @@ class Mlp(nn.Module):
             self.layers.append((weight, bias))
 
     def forward(self, inputs: Tensor) -> Tensor:
+        rows = inputs.reshape(-1, inputs.shape[-1]) if inputs.dim() > 2 else inputs
         for weight, bias in self.layers[:-1]:
-            inputs = self.activation(nn.functional.linear(inputs, weight.T, bias))
+            rows = self.activation(torch.addmm(bias, rows, weight))
         weight, bias = self.layers[-1]
-        return nn.functional.linear(inputs, weight.T, bias)
+        rows = torch.addmm(bias, rows, weight)
+        return rows.unflatten(0, inputs.shape[:-1]) if inputs.dim() > 2 else rows

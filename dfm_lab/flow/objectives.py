@@ -12,7 +12,7 @@ from dfm_lab.flow.recipes import Recipe
 
 PAPER_COLLISION_WEIGHT = 5000
 """λ1 of appendix C.1, against λ2 = 1 on the LAND energy."""
-HEIGHT_WEIGHT = 60
+HEIGHT_WEIGHT = 200
 FORBIDDEN_WEIGHT = 1000
 
 

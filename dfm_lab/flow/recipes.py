@@ -35,7 +35,7 @@ class Architecture(Record):
 
 @dataclass(frozen=True)
 class Descent:
-    """Adam's settings for one phase. `annealed` adds a short warm-up and a linear decay to zero."""
+    """Adam's settings for one phase. `annealed` adds a short warm-up and a decay to zero."""
 
     steps: int
     batch: int
@@ -83,8 +83,8 @@ RECIPES = {
         radius=1.0,
         bandwidths=_tuned_bandwidths,
         bend=Descent(steps=80, batch=256, rate=0.04, betas=(0.7, 0.9), annealed=True),
-        field=Descent(steps=400, batch=512, rate=0.03, betas=(0.85, 0.9), annealed=True),
-        extra_steps=600,
+        field=Descent(steps=360, batch=512, rate=0.03, betas=(0.85, 0.9), annealed=True),
+        extra_steps=700,
         ot_pairs=4000,
         effort_weight=0.2,
     ),

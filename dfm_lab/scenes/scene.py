@@ -16,7 +16,7 @@ from dfm_lab.errors import SceneError
 from dfm_lab.files import write_atomically
 from dfm_lab.records import Record, check_format, plain_errors
 from dfm_lab.scenes.shapes import Cloud, Points, Shape, Stroke, lone_cloud, sample_shapes
-from dfm_lab.scenes.terrain.land import Terrain
+from dfm_lab.scenes.terrain.land import LENGTH, Terrain
 from dfm_lab.scenes.terrain.zones import in_zones
 
 FORMAT, VERSION = "dfm-lab-scene", 1
@@ -86,9 +86,12 @@ class Scene(Record):
         return self
 
     def _check_on(self, terrain: Terrain) -> None:
+        """Shapes that lie on the ground need ground under them; 3D points only need to be in its frame."""
         for side in SIDES:
-            for name, points in zip(self.names, self.sample(side, 100), strict=True):
-                near = terrain.index.query(points[:, :2])[0] < 0.5
+            for name, shapes, points in zip(
+                self.names, self.shapes(side), self.sample(side, 100), strict=True
+            ):
+                near = terrain.index.query(points[:, :2])[0] < (0.3 if shapes[0].dim == 2 else LENGTH / 2)
                 if (near | terrain.lookup(terrain.footprint, points)).mean() < 0.5:
                     raise ValueError(
                         f"The {side} of “{name}” is off the terrain. Positions are in the terrain's frame, "

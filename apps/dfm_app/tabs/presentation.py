@@ -7,7 +7,7 @@ from typing import Any
 
 import gradio as gr
 
-from dfm_app.tabs.bench import Bench, View, file_name
+from dfm_app.tabs.bench import QUIET, Bench, View, file_name
 from dfm_lab.errors import LabError
 from dfm_lab.viz.presentation import present
 
@@ -24,11 +24,11 @@ def presentation_fold(bench: Bench) -> None:
         )
         start = gr.Button("Render the film", variant="primary", size="md", min_width=150)
     with gr.Row():
-        film = gr.Video(
-            label="Film", show_label=False, autoplay=True, loop=True, height=360, visible=False, scale=3
-        )
-        model = gr.Model3D(label="Model", height=360, visible=False, scale=2, camera_position=(0, 55, None))
-        files = gr.File(label="Save", file_count="multiple", visible=False, scale=1, min_width=240)
+        # "hidden" keeps them mounted. The model viewer stays blank if it is mounted with its value.
+        shape: dict[str, Any] = {"height": 360, "visible": "hidden", "interactive": False}
+        film = gr.Video(label="Film", show_label=False, autoplay=True, loop=True, scale=3, **shape)
+        model = gr.Model3D(label="Model", scale=2, camera_position=(0, 55, None), **shape)
+        files = gr.File(label="Save", file_count="multiple", scale=1, min_width=240, **shape)
 
     def render(view: View, index: int, request: gr.Request) -> Iterator[dict[Any, Any]]:
         yield {status: "Setting the scene…"}
@@ -42,18 +42,22 @@ def presentation_fold(bench: Bench) -> None:
                 outcome = "Done. Drag the model to turn it."
             except LabError as error:
                 outcome = str(error)
-            made = {path.suffix: str(path) for path in wanted if path.exists()}
-            shown = {film: made.get(".mp4"), model: made.get(".gltf"), files: list(made.values()) or None}
-            yield {status: outcome} | {
-                part: gr.update(value=value, visible=bool(value)) for part, value in shown.items()
-            }
+            made = [str(path) for path in wanted if path.exists()]
+            yield {status: outcome, files: gr.update(value=made or None, visible=bool(made) or "hidden")}
 
-    start.click(
+    def show(made: list[str] | None) -> list[Any]:
+        by_suffix = {Path(path).suffix: path for path in made or []}
+        return [
+            gr.update(value=by_suffix.get(suffix), visible=suffix in by_suffix or "hidden")
+            for suffix in (".mp4", ".gltf")
+        ]
+
+    rendering = start.click(
         render,
         [bench.stage.view, panel],
-        [status, film, model, files],
-        show_progress="hidden",
-        api_visibility="private",
+        [status, files],
         concurrency_limit=1,
         concurrency_id="pyvista",
-    ).then(None, js=SCROLL_DOWN)
+        **QUIET | {"trigger_mode": "once"},
+    )
+    rendering.then(show, files, [film, model], **QUIET).then(None, js=SCROLL_DOWN)
