@@ -112,9 +112,9 @@ TERRAIN_RECIPES = {
         _TUNED,
         {"modes": 16, "time_frequency": 16.0},
         bandwidths=lambda radius, dim: (0.5, 0.05),
-        bend=replace(_TUNED.bend, steps=200),
-        field=replace(_TUNED.field, steps=700),
-        extra_steps=700,
+        bend=replace(_TUNED.bend, steps=160),
+        field=replace(_TUNED.field, steps=460),
+        extra_steps=740,
     ),
     "paper": _on_terrain(
         _PAPER,

@@ -17,8 +17,6 @@ SEPARATORS = ";\t|, "
 """In order of trust: where several fit, a comma may be a decimal mark and a space mere padding."""
 HEADER_WITHIN = 100
 CHUNK = 250_000
-DECIMAL_COMMA = re.compile(r",(?!\d{3}(?!\d))|\d{4},|(?<!\d)0,")
-"""A comma that cannot be grouping thousands."""
 NUMBER = re.compile(r"[+−-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?|nan")
 GAPS = ("", "nan", "na", "n/a", "null")
 
@@ -52,15 +50,13 @@ class Table:
             return f"Line {self.cells.index[row]} has {held} in column “{columns[column]}”"
 
         # One long string is searched and mended far sooner than each cell in turn.
-        text = plain = "\0".join(cells)
-        if "," in text:
-            if "." in text or (self.separator != ";" and not DECIMAL_COMMA.search(text)):
-                raise SceneError(
-                    f"{cite(text.count(chr(0), 0, text.index(',')))}, where the comma could mark decimals or "
-                    "thousands. Save the numbers with one kind of decimal mark and no thousands separators."
-                )
-            plain = text.replace(",", ".")
-        plain = plain.replace("−", "-")
+        text = "\0".join(cells)
+        plain = _with_decimal_points(text, self.separator)
+        if plain is None:
+            raise SceneError(
+                f"{cite(text.count(chr(0), 0, text.index(',')))}, where the comma could mark decimals or "
+                "thousands. Save the numbers with one kind of decimal mark and no thousands separators."
+            )
         mended = cells if plain is text else plain.split("\0")[: len(cells)]
         try:
             values = np.array(mended, np.float64)
@@ -70,6 +66,24 @@ class Table:
             if not (gaps and cells[index].strip().lower() in GAPS):
                 raise SceneError(f"{cite(int(index))}, where a finite number belongs.")
         return values.reshape(-1, len(columns))
+
+
+def _with_decimal_points(text: str, separator: str) -> str | None:
+    """Numbers as Python reads them, or `None` if nothing in them settles what their commas mean."""
+    text = text.replace("−", "-").replace("\u00a0", "").replace("\u202f", "")
+    if "," not in text:
+        return text
+    if "." not in text:
+        return text.replace(",", ".") if separator == ";" or _is_decimal_mark(",", text) else None
+    for group, mark in (",.", ".,"):
+        if re.search(rf"\d[{group}]\d{{3}}[{mark}]\d", text) and not _is_decimal_mark(group, text):
+            return text.replace(group, "").replace(mark, ".")
+    return None
+
+
+def _is_decimal_mark(mark: str, text: str) -> bool:
+    """Whether it stands somewhere that a thousands separator could not."""
+    return bool(re.search(rf"[{mark}](?!\d{{3}}(?!\d))|\d{{4}}[{mark}]|(?<!\d)0[{mark}]", text))
 
 
 def _number_or_nan(cell: str) -> float:

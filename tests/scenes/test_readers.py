@@ -49,6 +49,11 @@ def test_a_table_as_people_save_it(tmp_path, text):
     assert (scene.names, scene.fingerprint) == (EXPECTED.names, EXPECTED.fingerprint)
 
 
+def test_points_that_group_thousands_before_a_decimal_comma(tmp_path):
+    scene = load(tmp_path, "x;y;condition;domain\n594.500,25;1.200;a;source\n7,5;0;a;target\n")
+    assert scene.sample("source", 1)[0].tolist() == [[594_500.25, 1200]]
+
+
 @pytest.mark.parametrize(
     ("content", "cause"),
     [

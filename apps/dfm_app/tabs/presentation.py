@@ -27,7 +27,7 @@ def presentation_fold(bench: Bench) -> None:
         # "hidden" keeps them mounted. The model viewer stays blank if it is mounted with its value.
         shape: dict[str, Any] = {"height": 360, "visible": "hidden", "interactive": False}
         film = gr.Video(label="Film", show_label=False, autoplay=True, loop=True, scale=3, **shape)
-        model = gr.Model3D(label="Model", scale=2, camera_position=(0, 55, None), **shape)
+        model = gr.Model3D(label="Model", scale=2, camera_position=(180, 55, None), **shape)
         files = gr.File(label="Save", file_count="multiple", scale=1, min_width=240, **shape)
 
     def render(view: View, index: int, request: gr.Request) -> Iterator[dict[Any, Any]]:

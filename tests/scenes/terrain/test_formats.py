@@ -42,6 +42,7 @@ def test_a_file_that_is_cut_short_is_refused(tmp_path, name):
     [
         ("", "{x}\t{y}\t{z}\t255"),
         ("Survey of the hill\n\n", "  {x}   {y}   {z} "),
+        ("x\ty\tz\n", "{x:,.3f}\t{y:,.3f}\t{z:,.3f}"),
         ("# x y z\n", "{x} {y} {z}"),
         ("//X,Y,Z\n", "{x},{y},{z}"),
         ("\ufeffElevation;Point id;Northing;Easting\r\n", "{z};p;{y};{x}\r"),
