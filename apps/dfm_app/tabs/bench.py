@@ -1,5 +1,6 @@
 """What the Blobs and Terrain tabs share: a stage, the settings around it, training, and saving."""
 
+import json
 import re
 import time
 from collections.abc import Callable, Iterator
@@ -94,19 +95,32 @@ class Bench:
             return [gr.skip()] * len(self.sliders)  # The training that follows says what is wrong.
 
     def opened(self, scene: Scene, preset: str | None, recipe: str) -> list[Any]:
-        """The values of `opening_outputs` that put a scene on the stage."""
+        """What an opener returns to put a scene on the stage."""
         return [
             message(drawing=self.stage.drawings.from_scene(scene, preset)),
             *self._slider_updates(scene, recipe),
         ]
 
     def told(self, **content: Any) -> list[Any]:
-        """The values of `opening_outputs` that only pass a message on."""
+        """What an opener returns to pass on a message and change nothing."""
         return [message(**content), *[gr.skip()] * len(self.sliders)]
 
-    @property
-    def opening_outputs(self) -> list[Any]:
-        return [self.stage.post, *self.sliders.values()]
+    def open_on(
+        self, listed: gr.Dropdown, upload: gr.UploadButton, opener: Callable[..., Any], field: str
+    ) -> None:
+        """Call `opener(source, recipe)` for a choice or a file, and keep the list on the drawing's `field`.
+
+        The list also changes when it is set from the stage; the source is then `None`.
+        """
+        names = json.dumps([name for _, name in listed.choices])
+        doc = f"document.getElementById('{self.stage.name}').stage?.drawing.doc"
+        on_stage = f"({names}.find((name) => name === {doc}.{field}) ?? '{OWN}')"
+        if_new = f"(source, recipe) => [source === {on_stage} ? null : source, recipe]"
+        outputs = [self.stage.post, *self.sliders.values()]
+        choosing = listed.change(opener, [listed, self.recipe], outputs, js=if_new, **QUIET)
+        upload.upload(opener, [upload, self.recipe], outputs, **QUIET)
+        for event in (self.stage.view.submit, choosing.then):
+            event(None, None, listed, js=f"() => {on_stage}")
 
     def scene(self, view: View) -> Scene:
         return self.stage.drawings.to_scene(view["drawing"])

@@ -7,7 +7,7 @@ import gradio as gr
 
 from dfm_app.jobs.pool import Pool
 from dfm_app.stage.component import Stage
-from dfm_app.tabs.bench import BUTTON, OWN, QUIET, SLIDER, Bench
+from dfm_app.tabs.bench import BUTTON, OWN, SLIDER, Bench
 from dfm_app.tabs.presentation import presentation_fold
 from dfm_lab.errors import LabError
 from dfm_lab.paths import paths_csv
@@ -42,9 +42,9 @@ def blobs_tab(pool: Pool, opening: str) -> Bench:
         bench = Bench(pool, stage, sliders, slider_defaults)
         presentation_fold(bench)
 
-    def open_scene(source: str, recipe: str) -> list[Any]:
-        if source == OWN:
-            return bench.told(blank=True)
+    def open_scene(source: str | None, recipe: str) -> list[Any]:
+        if not source or source == OWN:
+            return bench.told(blank=bool(source))
         try:
             scene = load_scene(source)
             if scene.terrain:
@@ -53,9 +53,7 @@ def blobs_tab(pool: Pool, opening: str) -> Bench:
         except LabError as error:
             return bench.told(notice=str(error))
 
-    for event, source in ((preset.input, preset), (upload.upload, upload)):
-        event(open_scene, [source, bench.recipe], bench.opening_outputs, **QUIET)
-    stage.view.submit(None, stage.view, preset, js=f"(view) => view.drawing.preset ?? '{OWN}'")
+    bench.open_on(preset, upload, open_scene, "preset")
     bench.save_scene_on(save_scene)
     bench.save_paths_on(save_paths, "-paths.csv", paths_csv)
     return bench

@@ -1,6 +1,5 @@
 """The Terrain tab: swarms that cross a mountain."""
 
-import json
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
@@ -10,7 +9,7 @@ import gradio as gr
 
 from dfm_app.jobs.pool import Pool
 from dfm_app.stage.component import Stage
-from dfm_app.tabs.bench import BUTTON, OWN, QUIET, SLIDER, Bench
+from dfm_app.tabs.bench import BUTTON, OWN, SLIDER, Bench
 from dfm_app.tabs.presentation import presentation_fold
 from dfm_lab.errors import LabError
 from dfm_lab.flow.recipes import TERRAIN_RECIPES
@@ -63,11 +62,9 @@ def terrain_tab(pool: Pool) -> Bench:
         bench = Bench(pool, stage, sliders, slider_defaults)
         presentation_fold(bench)
 
-    def open_terrain(source: str, recipe: str) -> Iterator[list[Any]]:
-        if source == OWN:
-            yield bench.told(
-                news="Open file takes LAS, LAZ, GeoTIFF, XYZ, CSV, PLY and NPY, or a saved scene."
-            )
+    def open_terrain(source: str | None, recipe: str) -> Iterator[list[Any]]:
+        if not source or source == OWN:
+            yield bench.told(news=source and "Open file takes LAS, LAZ, GeoTIFF, XYZ, CSV, PLY and NPY.")
             return
         shares: list[float] = []
         try:
@@ -80,14 +77,7 @@ def terrain_tab(pool: Pool) -> Bench:
         except LabError as error:
             yield bench.told(notice=str(error))
 
-    # The list names the terrain on the stage, which stays as it was if a download fails.
-    on_stage = f"document.getElementById('{stage.name}').stage.drawing.doc.terrain"
-    name_it = f"() => {json.dumps(list(TERRAINS))}.find((name) => name === {on_stage}) ?? '{OWN}'"
-    for event, source in ((listed.input, listed), (upload.upload, upload)):
-        event(open_terrain, [source, bench.recipe], bench.opening_outputs, **QUIET).then(
-            None, None, listed, js=name_it
-        )
-    stage.view.submit(None, None, listed, js=name_it)
+    bench.open_on(listed, upload, open_terrain, "terrain")
     bench.save_scene_on(save_scene)
     bench.save_paths_on(save_waypoints, "-waypoints.csv", waypoints_csv)
     return bench

@@ -16,9 +16,8 @@ def land(lab):
 
 def share(lab, panel, cover):
     """The share of particles that are now in the open (0), behind the ground (1) or inside it (2)."""
-    covers = lab.ask(
-        f"[0, 1].flatMap((q) => [...stage.panels[{panel}].plot.layers[0].tracks.at(q, stage.player.t).covers])"
-    )
+    tracks = f"stage.panels[{panel}].plot.layers[0].tracks"
+    covers = lab.ask(f"[0, 1].flatMap((q) => [...{tracks}.at(q, stage.player.t).covers])")
     return covers.count(cover) / len(covers)
 
 

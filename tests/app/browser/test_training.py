@@ -33,6 +33,17 @@ def test_the_last_of_many_changes_wins(lab, paper):
     assert f"length {expected:.1f}" in lab.texts(".figures")[0]
 
 
+def test_a_preset_opens_once_and_a_glance_at_the_list_resets_nothing(lab):
+    with lab.retraining():
+        lab.choose_scene("Bystander")
+    with lab.retraining():
+        lab.enter("σ1", 2.5)
+    lab.page.get_by_label("Scene", exact=True).click()
+    lab.page.locator(".caption:visible").click()
+    lab.page.wait_for_timeout(1000)
+    assert lab.ask("[stage.drawing.past.length, stage.sigma]") == [1, 2.5]
+
+
 def test_a_panel_can_show_another_method(lab):
     with lab.retraining():
         lab.page.get_by_role("combobox", name="Method").nth(1).select_option("dfm")

@@ -107,7 +107,7 @@ export class Controls {
 
     const caption = this.part(".caption");
     caption.classList.toggle("problem", Boolean(notice));
-    caption.firstChild.textContent = notice ? "" : drawing.doc.name;
+    caption.firstChild.textContent = notice || news ? "" : drawing.doc.name;
     const advice = setup.onTerrain ? terrainHint(options, land) : hint(options, drawing.doc);
     const unfinished = drawing.doc.conditions[options.condition]?.[options.side]?.length === 0;
     const helps = !notice || (unfinished && (options.tool === "blob" || options.tool === "brush"));

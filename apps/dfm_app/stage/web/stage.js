@@ -99,8 +99,11 @@ export class Stage {
     this.#render();
   }
 
-  receive({ notice, news, drawing, blank, file, text }) {
-    if (blank && this.drawing.doc.preset) this.startBlank(this.drawing.doc.dim);
+  receive({ notice, news, drawing, blank, file, text, stamp }) {
+    // Two messages in quick succession can both be announced as the later one.
+    if (stamp === this.stamp) return;
+    this.stamp = stamp;
+    if (blank) this.startBlank(this.drawing.doc.dim);
     if (notice || news) this.notify(notice, news);
     if (file) saveFile(file, text);
     if (drawing) this.drawing.open(JSON.parse(JSON.stringify(drawing)));
