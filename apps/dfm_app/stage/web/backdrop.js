@@ -47,7 +47,7 @@ function orbitFigure(lens, theme) {
 export class Backdrop {
   constructor(element, plotlyUrl) {
     this.element = element;
-    this.ready = loadPlotly(plotlyUrl);
+    this.plotlyUrl = plotlyUrl;
   }
 
   /** Follow the lens. While Plotly is busy, only the newest wish is kept. */
@@ -55,7 +55,7 @@ export class Backdrop {
     const busy = this.wanted;
     this.wanted = { lens, theme };
     if (busy) return;
-    await this.ready;
+    await loadPlotly(this.plotlyUrl);
     try {
       for (let drawn; drawn !== this.wanted; ) {
         drawn = this.wanted;

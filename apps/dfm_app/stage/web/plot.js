@@ -51,7 +51,8 @@ export class Plot {
     const theme = landPainter && !options.points ? ON_GROUND : this.stage.theme;
     const alpha = faded ? 0.35 : 1;
     const strength = (layer) => alpha * (layer === this.layers.at(-1) ? 1 : 0.5);
-    if (this.unfocused) this.backdrop?.show(this.lens, theme);
+    // Loading Plotly would hold the first picture up by a second, so it waits for that.
+    if (this.unfocused && this.stage.answered) this.backdrop?.show(this.lens, theme);
     if (this.outdated || this.glide) {
       this.#arrange(options.show);
       const pen = freshPen(this.still, this.lens);

@@ -30,6 +30,7 @@ export class Stage {
   /** The last message sent, and the last one that asked for training. Answers to older ones are dropped. */
   revision = 0;
   wantedRevision = 0;
+  answered = 0;
 
   /** `send(event, value)` hands the stage's value to Python: "submit" to train, "retry" to reset σ first. */
   constructor(element, setup, send) {
@@ -85,6 +86,7 @@ export class Stage {
 
   showProgress({ revision, panels, error }) {
     if (revision !== this.revision) return;
+    if (!this.answered) this.refocus();
     this.answered = revision;
     if (error) this.#halt("idle");
     panels?.forEach((view, i) => this.panels[i].receive(view, revision));
