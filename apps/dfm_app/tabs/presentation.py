@@ -58,6 +58,7 @@ def presentation_fold(bench: Bench) -> None:
         [status, files],
         concurrency_limit=1,
         concurrency_id="pyvista",
-        **QUIET | {"trigger_mode": "once"},
+        show_progress="hidden",
+        api_visibility="private",
     )
     rendering.then(show, files, [film, model], **QUIET).then(None, js=SCROLL_DOWN)
