@@ -86,8 +86,9 @@ def test_the_drawing_outlives_the_server(browser):
         lab.settle()
     lab.drag((5, 5), (3, 6))
     expect(lab.page.locator(".caption:visible")).to_contain_text("server did not answer", timeout=20_000)
+    lab.page.goto("about:blank")  # Gradio would reload the page by itself, at a moment of its own choosing.
     with driver.server(port):
-        lab.page.reload()
+        lab.page.goto(url)
         lab.settle()
     assert lab.ask("stage.drawing.items[0].shape.centre[0]") < 4
     lab.page.close()
