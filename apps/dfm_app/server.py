@@ -5,10 +5,14 @@ import sys
 import time
 import webbrowser
 
+from dfm_app.jobs.job import Job
 from dfm_app.jobs.pool import Pool
+from dfm_lab import Settings, load_scene
 from dfm_lab.errors import LabError
+from dfm_lab.flow.methods import compared
 
 LOOPBACK = "127.0.0.1"
+OPENING = "paper-2d"
 
 
 def serve(port: int | None, open_browser: bool) -> None:
@@ -16,16 +20,12 @@ def serve(port: int | None, open_browser: bool) -> None:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     with Pool() as pool:
         # The workers load torch and train the opening scene while this process loads Gradio.
-        from dfm_app.jobs.job import Job
-        from dfm_lab import Settings, load_scene
-        from dfm_lab.flow.methods import compared
-
-        opening = load_scene("paper-2d")
+        opening = load_scene(OPENING)
         pool.request("start-up", [Job.of(opening, Settings(method=method)) for method in compared()])
 
         from dfm_app.page import build_page, launch_options
 
-        page = build_page(pool, "paper-2d")
+        page = build_page(pool, OPENING)
         try:
             _, url, _ = page.launch(server_name=LOOPBACK, server_port=port, **launch_options())
         except OSError:

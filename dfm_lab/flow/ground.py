@@ -10,6 +10,7 @@ from scipy.sparse.csgraph import dijkstra
 from torch import Tensor
 
 from dfm_lab.flow.land_metric import LandMetric, sample_table
+from dfm_lab.flow.polyline import along
 
 KEEP_OFF = 0.15
 """How far from a no-go zone or the edge of the survey particles try to stay, in the terrain's units."""
@@ -91,6 +92,4 @@ class Ground:
         while way[-1] != goal:
             way.append(towards_goal[way[-1]])
         route = np.vstack([ends[0], nodes[way[1:-1]], ends[1]])
-        along = np.r_[0, np.linalg.norm(np.diff(route, axis=0), axis=1).cumsum()]
-        even = np.column_stack([np.interp(t.numpy() * along[-1], along, axis) for axis in route.T])
-        return (torch.from_numpy(even).float() - line) / self.unit
+        return (torch.from_numpy(along(route, t.numpy())).float() - line) / self.unit

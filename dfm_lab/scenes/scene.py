@@ -62,6 +62,7 @@ class Scene(Record):
     @model_validator(mode="after")
     def _check(self) -> Self:
         self.check_count(len(self.conditions))
+        dims = {2, 3} if self.terrain else {self.dim}
         for condition in self.conditions:
             name = condition.name
             if self.names.count(name) > 1:
@@ -69,10 +70,7 @@ class Scene(Record):
             if missing := [side for side in SIDES if not getattr(condition, side)]:
                 raise ValueError(f"Condition “{name}” has no {' and no '.join(missing)}.")
             for side in SIDES:
-                if other := {shape.dim for shape in getattr(condition, side)} - {
-                    self.dim,
-                    2 if self.terrain else 0,
-                }:
+                if other := {shape.dim for shape in getattr(condition, side)} - dims:
                     raise ValueError(
                         f"Mixed dimensions: the {side} of “{name}” is {other.pop()}D, "
                         f"but the scene begins in {self.dim}D."

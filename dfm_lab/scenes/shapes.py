@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal, Self
 import numpy as np
 from pydantic import BeforeValidator, Field, PlainSerializer, model_validator
 
+from dfm_lab.flow.polyline import along
 from dfm_lab.records import Record
 
 MAX_COORDINATE = 1e100
@@ -84,13 +85,8 @@ class Stroke(_Outlined):
     kind: Literal["stroke"] = "stroke"
     spread: Spread
 
-    def along(self, shares: np.ndarray) -> np.ndarray:
-        """The points that lie these shares of the way along the line."""
-        lengths = np.r_[0, np.linalg.norm(np.diff(self.points, axis=0), axis=1).cumsum()]
-        return np.column_stack([np.interp(shares * lengths[-1], lengths, axis) for axis in self.points.T])
-
     def sample(self, rng: np.random.Generator, count: int) -> np.ndarray:
-        line = self.along(rng.random(count))
+        line = along(self.points, rng.random(count))
         return line + self.spread * rng.standard_normal(line.shape)
 
 

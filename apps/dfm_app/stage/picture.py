@@ -10,6 +10,7 @@ from dfm_lab.flow.metrics import gaps
 from dfm_lab.paths import Paths
 from dfm_lab.run import Run
 from dfm_lab.scenes.terrain.land import Terrain
+from dfm_lab.scoring import APPROACH_POINTS
 
 ARROWS_ACROSS = {2: 19, 3: 8}
 ARROW_TIMES = 17
@@ -44,7 +45,11 @@ def _profiles(land: Terrain, flow: np.ndarray) -> list[dict[str, Any]]:
     """Against time: each swarm's mean height above the ground, and the least distance between swarms."""
     scale, unit = (np.array(land.proportions), "m") if land.in_metres else (np.ones(3), "")
     height = (flow[..., 2] - land.height_at(flow)).mean(-1).T * scale[2]
-    apart = [gaps(list(flow[:, :, :100].swapaxes(0, 1) * scale)).tolist()] if flow.shape[1] > 1 else []
+    apart = (
+        [gaps(list(flow[:, :, :APPROACH_POINTS].swapaxes(0, 1) * scale)).tolist()]
+        if flow.shape[1] > 1
+        else []
+    )
     return [
         {"name": "height above ground", "unit": unit, "lines": height.tolist(), "coloured": True},
         {"name": "gap between swarms", "unit": unit, "lines": apart, "coloured": False},
@@ -70,5 +75,4 @@ def loss_curves(losses: dict[str, list[float]]) -> dict[str, list[float]]:
             for part in np.array_split(history, min(len(history) // 4 + 1, CURVE_POINTS))
         ]
         for name, history in losses.items()
-        if history
     }

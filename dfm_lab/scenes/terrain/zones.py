@@ -6,6 +6,7 @@ import numpy as np
 from scipy import ndimage
 from scipy.spatial import KDTree
 
+from dfm_lab.flow.polyline import along
 from dfm_lab.scenes.shapes import Stroke
 from dfm_lab.scenes.terrain.land import CELL
 
@@ -18,7 +19,7 @@ def in_zones(zones: Sequence[Stroke], points: np.ndarray) -> np.ndarray:
     inside = np.zeros(points.shape[:-1], bool)
     for zone in zones:
         reach = ZONE_WIDTH * zone.spread
-        line = KDTree(zone.along(np.linspace(0, 1, 500)))
+        line = KDTree(along(zone.points, np.linspace(0, 1, 500)))
         inside |= np.isfinite(line.query(points[..., :2], distance_upper_bound=reach)[0])
     return inside
 
