@@ -10,6 +10,11 @@ if TYPE_CHECKING:
     from dfm_lab.comparison import Comparison as Comparison
     from dfm_lab.comparison import compare as compare
     from dfm_lab.errors import LabError as LabError
+    from dfm_lab.images.evaluation import evaluate_images as evaluate_images
+    from dfm_lab.images.trainer import prepare_images as prepare_images
+    from dfm_lab.images.trainer import train_images as train_images
+    from dfm_lab.images.translator import Translator as Translator
+    from dfm_lab.images.translator import load_translator as load_translator
     from dfm_lab.run import Run as Run
     from dfm_lab.run import load_run as load_run
     from dfm_lab.scenes.readers import load_scene as load_scene
@@ -25,6 +30,11 @@ _HOMES = {
     "Comparison": "comparison",
     "compare": "comparison",
     "LabError": "errors",
+    "evaluate_images": "images.evaluation",
+    "prepare_images": "images.trainer",
+    "train_images": "images.trainer",
+    "Translator": "images.translator",
+    "load_translator": "images.translator",
     "Run": "run",
     "load_run": "run",
     "load_scene": "scenes.readers",

@@ -12,6 +12,7 @@ from dfm_lab.flow.methods import METHODS, compared
 from dfm_lab.paths import paths_csv, waypoints_csv
 from dfm_lab.run import Run
 from dfm_lab.scenes.scene import Scene
+from dfm_lab.scores import text_table
 from dfm_lab.settings import Settings
 from dfm_lab.trainer import train
 
@@ -38,12 +39,7 @@ class Comparison(dict[str, Run]):
         write_atomically(Path(folder, "report.json"), json.dumps(self.report(), indent=2).encode())
 
     def __repr__(self) -> str:
-        rows = [{"method": METHODS[name].label, **_cells(run)} for name, run in self.items()]
-        lines = [list(rows[0]), *(list(row.values()) for row in rows)] if rows else []
-        widths = [max(map(len, column)) + 3 for column in zip(*lines, strict=True)]
-        return "\n".join(
-            name.ljust(widths[0] - 3) + "".join(map(str.rjust, cells, widths[1:])) for name, *cells in lines
-        )
+        return text_table([{"method": METHODS[name].label, **_cells(run)} for name, run in self.items()])
 
 
 def _cells(run: Run) -> dict[str, str]:

@@ -9,6 +9,10 @@ class SceneError(LabError):
     """A scene, or the file that holds it, cannot be used."""
 
 
+class ImageError(LabError):
+    """A picture, a set of pictures or its labels cannot be used."""
+
+
 class SettingsError(LabError):
     """A setting is unknown or out of range."""
 

@@ -24,6 +24,15 @@ def metres_text(value: float) -> str:
     return f"{length_text(value / 1000)} km" if value >= 1000 else f"{length_text(value)} m"
 
 
+def text_table(rows: list[dict[str, str]]) -> str:
+    """Aligned columns, under the first row's keys."""
+    lines = [list(rows[0]), *(list(row.values()) for row in rows)] if rows else []
+    widths = [max(map(len, column)) + 3 for column in zip(*lines, strict=True)]
+    return "\n".join(
+        name.ljust(widths[0] - 3) + "".join(map(str.rjust, cells, widths[1:])) for name, *cells in lines
+    )
+
+
 @dataclass(frozen=True)
 class Figure:
     name: str

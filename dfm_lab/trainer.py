@@ -11,7 +11,8 @@ from typing import Any
 import numpy as np
 import torch
 
-from dfm_lab.errors import SceneError, SettingsError
+from dfm_lab.errors import SceneError
+from dfm_lab.flow.devices import usable_device
 from dfm_lab.flow.ground import KEEP_OFF, Ground
 from dfm_lab.flow.methods import METHODS
 from dfm_lab.flow.objectives import Objective
@@ -58,9 +59,9 @@ def train_live(scene: Scene, settings: Settings) -> Iterator[Snapshot]:
         sources, targets = ([frame.inward(p) for p in scene.training_points(side, rng)] for side in SIDES)
         bandwidths = (settings.sigma_space or 0) / frame.unit, settings.sigma_time or 0
         objective = Objective(
-            METHODS[settings.method], recipe, bandwidths, _ground(scene, frame), settings.balance
+            METHODS[settings.method], recipe.effort_weight, bandwidths, _ground(scene, frame), settings.balance
         )
-        training = Training(objective, sources, targets, settings.seed, _device(settings.device))
+        training = Training(objective, recipe, sources, targets, settings.seed, usable_device(settings.device))
 
     def run_with(weights: list[torch.Tensor], losses: dict[str, list[float]], seconds: float) -> Run:
         model = copy.deepcopy(training.model).requires_grad_(False)
@@ -101,13 +102,3 @@ def _ground(scene: Scene, frame: Frame) -> Ground | None:
         np.stack([land.heights, clearance((on_survey > 0) & ~scene.no_go_map)])
     ).float()
     return Ground(land.points, land.grid, heights, room, frame.centre, frame.unit)
-
-
-def _device(name: str) -> torch.device:
-    try:
-        torch.zeros(1, device=name).cpu()
-    except (RuntimeError, AssertionError, ImportError) as error:
-        raise SettingsError(
-            f"The device {name!r} cannot be used here: {str(error).splitlines()[0]}"
-        ) from None
-    return torch.device(name)

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 import numpy as np
 import ot
 import torch
-from scipy.spatial.distance import cdist
 from torch import Tensor
 
 from dfm_lab.flow.methods import Method
@@ -16,27 +15,36 @@ NO_ITERATION_CAP = 10**9
 
 def ot_order(x: Tensor, y: Tensor) -> Tensor:
     """The permutation π that minimises Σ‖x_i − y_π(i)‖², for two samples of n points each."""
-    a, b = (side.flatten(1).cpu().double().numpy() for side in (x, y))
     # Moving either side leaves the best plan unchanged, and centred costs are solved sooner.
-    cost = cdist(a - a.mean(0), b - b.mean(0), "sqeuclidean")
+    a, b = (side - side.mean(0) for side in (x.flatten(1).float(), y.flatten(1).float()))
+    cost = torch.cdist(a, b).square().cpu().double().numpy()
     uniform = np.full(len(a), 1 / len(a))
     return torch.from_numpy(ot.emd(uniform, uniform, cost, numItermax=NO_ITERATION_CAP).argmax(1))
 
 
 def pick(clouds: Sequence[Tensor], count: int, generator: torch.Generator) -> Tensor:
     """`count` random points of each cloud, as (Q, count, d)."""
-    rows = [torch.randint(len(cloud), (count,), generator=generator).numpy() for cloud in clouds]
+    draws = [
+        (cloud, torch.randint(len(cloud), (count,), generator=generator, device=cloud.device))
+        for cloud in clouds
+    ]
+    if not clouds[0].is_cpu:
+        return torch.stack([cloud[rows] for cloud, rows in draws])
     # NumPy gathers short rows several times faster than torch.
-    return torch.from_numpy(
-        np.stack([cloud.numpy().take(own, 0) for cloud, own in zip(clouds, rows, strict=True)])
-    )
+    return torch.from_numpy(np.stack([cloud.numpy().take(rows.numpy(), 0) for cloud, rows in draws]))
+
+
+def draw_times(shape: tuple[int, ...], generator: torch.Generator, evenly: bool) -> Tensor:
+    """Uniform times. With `evenly`, each batch along the last axis covers [0, 1] without gaps."""
+    t = torch.rand(shape, generator=generator, device=generator.device, dtype=torch.float32)
+    return (torch.arange(shape[-1], device=t.device) + t) / shape[-1] if evenly else t
 
 
 def pair_up(method: Method, x: Tensor, y: Tensor, batch: int, generator: torch.Generator) -> Tensor:
     """Reorder independent samples y to be the partners of x. An OT plan spans `batch` pairs a condition."""
     if not method.within_conditions:
         flat = y.flatten(0, 1)
-        y = flat[torch.randperm(len(flat), generator=generator)].view_as(x)
+        y = flat[torch.randperm(len(flat), generator=generator, device=flat.device)].view_as(x)
     if method.coupling == "independent":
         return y
     minibatches = []

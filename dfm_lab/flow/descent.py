@@ -1,19 +1,40 @@
 """One Adam step at a time, with the recipe's learning-rate schedule."""
 
+import math
+from collections.abc import Callable
+
 import torch
 from torch import Tensor, nn
 from torch.optim.adam import adam
 
+from dfm_lab.errors import DivergedError
 from dfm_lab.flow.recipes import Descent
 
-WARM_UP_STEPS = 10
+RUNAWAY = 1e6
+"""A loss of this many times the first one has diverged, though it may still be finite."""
+
+
+def record(losses: dict[str, list[float]], name: str, loss: float) -> None:
+    """Add a step's loss to its curve, unless training has diverged."""
+    history = losses.setdefault(name, [])
+    history.append(loss)
+    if not math.isfinite(loss) or loss > RUNAWAY * max(history[0], 1):
+        raise DivergedError(
+            f"Training diverged at step {len(history)}: the {name} loss reached {loss:.3g}. "
+            "Try a lower learning rate."
+        )
 
 
 class Optimiser:
-    """Drives torch's functional Adam. `torch.optim.Adam` would import the compiler, for 1.5 s a process."""
+    """Drives torch's functional Adam. `torch.optim.Adam` would import the compiler, for 1.5 s a process.
 
-    def __init__(self, network: nn.Module, plan: Descent) -> None:
-        self.plan, self.done = plan, 0
+    share: averages the gradients, in place, with those of the other processes.
+    """
+
+    def __init__(
+        self, network: nn.Module, plan: Descent, share: Callable[[list[Tensor]], None] | None = None
+    ) -> None:
+        self.plan, self.share, self.done = plan, share, 0
         self.weights: list[Tensor] = list(network.parameters())
         self.means = [torch.zeros_like(weight) for weight in self.weights]
         self.squares = [torch.zeros_like(weight) for weight in self.weights]
@@ -26,9 +47,17 @@ class Optimiser:
     def step(self, loss: Tensor) -> None:
         rate = self.plan.rate
         if self.plan.annealed:
-            rate *= min((self.done + 1) / WARM_UP_STEPS, 1, (1.3 * self.left / self.plan.steps) ** 1.5)
-        # The fused kernel reads memory in order, whatever the strides say.
-        gradients = [gradient.contiguous() for gradient in torch.autograd.grad(loss, self.weights)]
+            rate *= min((self.done + 1) / self.plan.warm_up, 1, (1.3 * self.left / self.plan.steps) ** 1.5)
+        # The fused kernel reads memory in order, so each gradient must be laid out as its weight is.
+        gradients = [
+            gradient if gradient.stride() == weight.stride() else torch.empty_like(weight).copy_(gradient)
+            for gradient, weight in zip(torch.autograd.grad(loss, self.weights), self.weights, strict=True)
+        ]
+        if self.share:
+            self.share(gradients)
+        if self.plan.clip:
+            excess = (nn.utils.get_total_norm(gradients) / self.plan.clip).clamp(min=1)
+            gradients = list(torch._foreach_div(gradients, excess))
         beta1, beta2 = self.plan.betas
         with torch.no_grad():
             adam(

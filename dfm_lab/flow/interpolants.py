@@ -44,6 +44,13 @@ def interpolate(bend: Bend | None, x: Tensor, y: Tensor, t: Tensor) -> PathSampl
     return PathSample(position(x, y, t, gamma), y - x + (1 - 2 * t) * gamma + t * (1 - t) * rate)
 
 
+def cosines(t: Tensor, modes: int) -> tuple[Tensor, Tensor]:
+    """The basis of a private curve, 4cos(kπt)/(k + 1) for k < `modes`, and its derivative in t."""
+    k = torch.arange(modes, dtype=t.dtype, device=t.device)
+    phase, size = math.pi * k * t, 4 / (k + 1)
+    return phase.cos() * size, phase.sin() * (-math.pi * k * size)
+
+
 class NetworkBend(Bend):
     """The paper's γ: one network of (x, y, t) for all conditions."""
 
@@ -86,7 +93,7 @@ class CurveBend(Bend):
         return self.with_rate(x, y, t)[0]
 
     def with_rate(self, x: Tensor, y: Tensor, t: Tensor) -> tuple[Tensor, Tensor]:
-        waves, start, end = self._waves(t), self.sources(x), self.targets(y)
+        waves, start, end = cosines(t, self.curves.shape[2]), self.sources(x), self.targets(y)
         lane = start * MAX_PIECES + end
         gamma, rate = _sum_waves(waves, self.curves, lane)
         if self.tilts is None:
@@ -97,16 +104,11 @@ class CurveBend(Bend):
         lift, lift_rate = tilt * offset, tilt_rate * offset + tilt * (dy - dx)
         return gamma + up * lift.sum(-1, keepdim=True), rate + up * lift_rate.sum(-1, keepdim=True)
 
-    def _waves(self, t: Tensor) -> tuple[Tensor, Tensor]:
-        k = torch.arange(self.curves.shape[2], dtype=t.dtype, device=t.device)
-        phase, size = math.pi * k * t, 4 / (k + 1)
-        return phase.cos() * size, phase.sin() * (-math.pi * k * size)
-
     @torch.no_grad()
     def start_along(self, detour: Callable[[Tensor, Tensor, Tensor], Tensor | None]) -> None:
         """Fit each lane to `detour(start, goal, t)`: its offsets in plan from the straight line, if any."""
         t = torch.linspace(0, 1, 100, dtype=self.curves.dtype)[:, None]
-        basis = t * (1 - t) * self._waves(t)[0]
+        basis = t * (1 - t) * cosines(t, self.curves.shape[2])[0]
         for q, (starts, goals) in enumerate(zip(self.sources.centres, self.targets.centres, strict=True)):
             for i, j in product(range(self.sources.counts[q]), range(self.targets.counts[q])):
                 if (offsets := detour(starts[i], goals[j], t[:, 0])) is not None:

@@ -8,7 +8,6 @@ from dfm_lab.flow.ground import Ground
 from dfm_lab.flow.interpolants import Bend, interpolate, position
 from dfm_lab.flow.losses import avoidance_loss, clear_level, collision_loss
 from dfm_lab.flow.methods import Method
-from dfm_lab.flow.recipes import Recipe
 
 PAPER_COLLISION_WEIGHT = 5000
 """λ1 of appendix C.1, against λ2 = 1 on the LAND energy."""
@@ -18,13 +17,17 @@ FORBIDDEN_WEIGHT = 1000
 
 @dataclass
 class Objective:
-    """`balance` weighs the ground against avoidance, from 0 to 1; at ½ the weights are the recipe's own."""
+    """The loss of γ.
+
+    effort_weight: `None` descends on (14) as Algorithm 1 samples it; a weight selects `avoidance_loss`.
+    balance: weighs the ground against avoidance, from 0 to 1; at ½ the weights are the recipe's own.
+    """
 
     method: Method
-    recipe: Recipe
+    effort_weight: float | None
     bandwidths: tuple[float, float]
-    ground: Ground | None
-    balance: float
+    ground: Ground | None = None
+    balance: float = 0.5
     clear: float | None = None
 
     def __call__(self, bend: Bend, x: Tensor, y: Tensor, t: Tensor) -> tuple[Tensor, dict[str, Tensor]]:
@@ -33,9 +36,9 @@ class Objective:
             path = interpolate(bend, x, y, t)
             energy = self.ground.land_energy(path.z, path.velocity)
             return energy, {"LAND": energy}
-        if self.recipe.effort_weight is None:
+        if self.effort_weight is None:
             return self._as_published(bend, x, y, t)
-        return self._tuned(bend, x, y, t, self.recipe.effort_weight)
+        return self._tuned(bend, x, y, t, self.effort_weight)
 
     @property
     def _ground_factor(self) -> float:

@@ -35,7 +35,11 @@ class Architecture(Record):
 
 @dataclass(frozen=True)
 class Descent:
-    """Adam's settings for one phase. `annealed` adds a short warm-up and a decay to zero."""
+    """Adam's settings for one phase.
+
+    annealed: the rate rises over `warm_up` steps, and later decays to zero.
+    clip: the longest that the whole gradient may be.
+    """
 
     steps: int
     batch: int
@@ -43,6 +47,8 @@ class Descent:
     betas: tuple[float, float] = (0.9, 0.999)
     annealed: bool = False
     weight_decay: float = 0.0
+    warm_up: int = 10
+    clip: float | None = None
 
 
 @dataclass(frozen=True)
@@ -53,7 +59,7 @@ class Recipe:
     bandwidths: the default (σ1, σ2) for a scene's radius and dimension, with σ1 in the scene's units.
     extra_steps: further steps for the field on the hardest scenes (see `budget.py`).
     ot_pairs: how many OT pairs a condition solves for once and reuses; `None` solves every batch anew.
-    effort_weight: `None` descends on (14) as Algorithm 1 samples it; a weight selects `avoidance_loss`.
+    effort_weight: see `Objective`.
     """
 
     architecture: Architecture

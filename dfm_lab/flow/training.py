@@ -1,6 +1,5 @@
 """The training loop: Algorithm 1, and Algorithm 2 as another order of the same two updates."""
 
-import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Literal
@@ -8,24 +7,21 @@ from typing import Literal
 import torch
 from torch import Tensor
 
-from dfm_lab.errors import DivergedError
 from dfm_lab.flow.budget import difficulty
-from dfm_lab.flow.couplings import Coupling
-from dfm_lab.flow.descent import Optimiser
+from dfm_lab.flow.couplings import Coupling, draw_times
+from dfm_lab.flow.descent import Optimiser, record
 from dfm_lab.flow.interpolants import CurveBend, interpolate
 from dfm_lab.flow.losses import flow_matching_loss
 from dfm_lab.flow.model import Model
 from dfm_lab.flow.objectives import Objective
 from dfm_lab.flow.pieces import Pieces
+from dfm_lab.flow.recipes import Recipe
 from dfm_lab.flow.threads import one_thread
 
 Phase = Literal["interpolant", "field", "both"]
 
 CHUNK = 20
 """Steps between two reports. Their batches are drawn in one go."""
-
-RUNAWAY = 1e6
-"""A loss of this many times the first one has diverged, though it may still be finite."""
 
 
 class Training:
@@ -34,12 +30,13 @@ class Training:
     def __init__(
         self,
         objective: Objective,
+        recipe: Recipe,
         sources: Sequence[Tensor],
         targets: Sequence[Tensor],
         seed: int,
         device: torch.device,
     ) -> None:
-        method, recipe = objective.method, objective.recipe
+        method = objective.method
         self.objective, self.device = objective, device
         self.generator = torch.Generator().manual_seed(seed)
         self.conditions = len(sources)
@@ -91,7 +88,7 @@ class Training:
             loss, parts = self.objective(bend, x, y, t)
             descent.step(loss)
             for name, part in parts.items():
-                self.record(name, part.item())
+                record(self.losses, name, part.item())
 
     def fit_field(self, steps: int) -> None:
         """Lines 8 to 11 of Algorithm 1: move v towards the interpolant's velocity."""
@@ -106,23 +103,12 @@ class Training:
         for z, t, velocity in zip(*batches, strict=True):
             loss = flow_matching_loss(self.model.field(z, t), velocity)
             self.field_descent.step(loss)
-            self.record("flow", loss.item())
+            record(self.losses, "flow", loss.item())
 
     def draw(self, steps: int, size: int) -> tuple[Tensor, Tensor, Tensor]:
-        """x, y and t for `steps` batches in a row. Each t is uniform; each batch covers [0, 1] evenly."""
+        """x, y and t for `steps` batches in a row."""
         x, y = self.coupling.draw(steps * size)
-        jitter = torch.rand(self.conditions, steps, size, generator=self.generator, dtype=x.dtype)
-        t = ((torch.arange(size) + jitter) / size).flatten(1)[..., None]
-        if self.objective.recipe.effort_weight is None:
-            # Samples that meet one to one need independent times.
-            t = torch.rand(t.shape, generator=self.generator, dtype=x.dtype)
+        # Samples that meet one to one need independent times.
+        evenly = self.objective.effort_weight is not None
+        t = draw_times((self.conditions, steps, size), self.generator, evenly).flatten(1)[..., None]
         return x.to(self.device), y.to(self.device), t.to(self.device)
-
-    def record(self, name: str, loss: float) -> None:
-        history = self.losses.setdefault(name, [])
-        history.append(loss)
-        if not math.isfinite(loss) or loss > RUNAWAY * max(history[0], 1):
-            raise DivergedError(
-                f"Training diverged at step {len(history)}: the {name} loss reached {loss:.3g}. "
-                "Try a lower learning rate."
-            )

@@ -93,17 +93,19 @@ def _number_or_nan(cell: str) -> float:
         return np.nan
 
 
+def _cells(line: str, separator: str) -> list[str]:
+    text = line[:10_000].lstrip("# ").rstrip("\n ")
+    return next(csv.reader([text], delimiter=separator, skipinitialspace=True))
+
+
 def _find_header(
     lines: list[str], required: Sequence[str], aliases: Mapping[str, str], header_optional: bool
 ) -> tuple[int, str, list[str]]:
     """How many lines come before the data, the separator, and the columns' names."""
     candidates = [
-        (number, separator, [aliases.get(name := cell.strip().lower(), name) for cell in row])
+        (number, separator, [aliases.get(name := c.strip().lower(), name) for c in _cells(line, separator)])
         for number, line in enumerate(lines, 1)
         for separator in SEPARATORS
-        for row in csv.reader(
-            [line[:10_000].lstrip("# ").rstrip("\n ")], delimiter=separator, skipinitialspace=True
-        )
     ]
     best = max(
         candidates,
@@ -126,11 +128,19 @@ def read_tables(
     optional: Sequence[str] = (),
     aliases: Mapping[str, str] | None = None,
     header_optional: bool = False,
+    first_column: str | None = None,
 ) -> Iterator[Table]:
-    """The file's rows, some hundred thousand at a time."""
+    """The file's rows, some hundred thousand at a time.
+
+    first_column: its name, where the header leaves it blank or names only the columns after it.
+    """
     with path.open(encoding="utf-8-sig") as file:
         lines = list(islice(file, HEADER_WITHIN))
         skipped, separator, names = _find_header(lines, required, aliases or {}, header_optional)
+        if first_column and first_column not in names:
+            row = _cells(next((line for line in lines[skipped:] if line.strip()), ""), separator)
+            if not names[0] or len(row) > len(names):
+                names = [first_column, *names[not names[0] :]]
         wanted = [name for name in (*required, *optional) if name in names]
         if twice := [name for name in wanted if names.count(name) > 1]:
             raise SceneError(f"The header on line {skipped} names column “{twice[0]}” twice.")

@@ -1,19 +1,14 @@
 """The two real surveys of Mt. Rainier: downloading, checking and caching them."""
 
 import hashlib
-import os
 import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-import platformdirs
-
+from dfm_lab.cache import DownloadError, cache_folder, transfer
 from dfm_lab.errors import SceneError
 from dfm_lab.files import write_atomically
-
-PATIENCE = (3, 30)
-"""Seconds to wait for a connection, and then for each block."""
 
 
 @dataclass(frozen=True)
@@ -70,10 +65,6 @@ DOWNLOADS = {
 }
 
 
-def cache_folder() -> Path:
-    return Path(os.environ.get("DFM_LAB_DATA") or platformdirs.user_cache_dir("dfm-lab")).expanduser()
-
-
 def add(path: Path) -> str:
     """Put a copy that was obtained some other way into the cache, and return its name."""
     for name, download in DOWNLOADS.items():
@@ -84,51 +75,20 @@ def add(path: Path) -> str:
     raise SceneError(f"{path.name} is neither {known}. Other terrains need no adding: open them directly.")
 
 
-@dataclass
-class _Progress:
-    """What pooch expects of a progress bar."""
-
-    report: Callable[[float], object]
-    size: int
-    total: int = 0
-    done: int = 0
-
-    def update(self, count: int) -> None:
-        self.done += count
-        self.report(min(self.done / (self.total or self.size), 1))
-
-    def reset(self) -> None:
-        self.done = 0
-
-    def close(self) -> None:
-        self.report(1)
-
-
 def fetch(name: str, progress: Callable[[float], object] = lambda share: None) -> Path:
     """The cached file, downloaded first if it is missing or damaged."""
     download = DOWNLOADS[name]
     if download.is_cached():
         return download.path
-
-    import pooch
-    import requests
-
     by_hand = (
         f"Get {download.url} some other way, then run `dfm-lab data add FILE` or put it at {download.path}."
-    )
-    get = pooch.HTTPDownloader(
-        progressbar=_Progress(progress, download.size), chunk_size=65_536, timeout=PATIENCE
     )
     with tempfile.TemporaryDirectory() as folder:
         draft = Path(folder, download.file)
         try:
-            get(download.url, str(draft), None)
-        except requests.HTTPError as error:
-            cause = f"its server answered {str(error).partition(' for url')[0]}"
-        except requests.exceptions.ChunkedEncodingError:
-            cause = "the download was cut short"
-        except requests.RequestException:
-            cause = "this machine is offline, or the server cannot be reached"
+            transfer(download.url, draft, download.size, progress)
+        except DownloadError as error:
+            cause = str(error)
         else:
             if download.accepts(draft):
                 return write_atomically(download.path, draft.read_bytes())

@@ -1,0 +1,124 @@
+"""A training folder. It has a model for each method, and what is needed to go on training it.
+
+    dfm.json, dfm-….safetensors      the averaged field in float16: all that translating needs
+    resume/dfm.json, ….safetensors   the same card, with the field, γ, their optimisers and the average
+    dfm.png, samples.png             held-out pictures with their translations, and alone
+
+Nothing here imports torch, so the page's server can list the models.
+"""
+
+import json
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from pydantic import field_validator
+
+from dfm_lab.errors import RunFileError
+from dfm_lab.images.settings import DEMO, IMAGE_METHODS, ImageSettings
+from dfm_lab.images.sizes import Size
+from dfm_lab.records import Record, check_format, plain_errors
+from dfm_lab.storage import fetch, store
+
+FORMAT, VERSION = "dfm-lab-image-model", 1
+DEMO_MODELS = Path(__file__).with_name("demo-models")
+SAMPLES = "samples.png"
+
+
+class Card(Record):
+    """What a checkpoint says about itself.
+
+    methods: those that were asked for together with this one.
+    bend: see `ImageTraining.measure_bend`.
+    """
+
+    method: str
+    methods: list[str]
+    settings: ImageSettings
+    size: Size
+    conditions: list[str]
+    data_fingerprint: str
+    step: int
+    seconds: float
+    device: str
+    bend: float
+
+    @field_validator("method")
+    @classmethod
+    def _known(cls, method: str) -> str:
+        if method not in IMAGE_METHODS:
+            raise ValueError(f"{method!r} is not one of {', '.join(IMAGE_METHODS)}")
+        return method
+
+    @property
+    def finished(self) -> bool:
+        return self.step >= self.size.field_descent.steps
+
+
+def locate(folder: str | PathLike[str]) -> Path:
+    """"demo" means the models that come with the lab, unless there is a folder of that name."""
+    return DEMO_MODELS if folder == DEMO and not Path(folder).is_dir() else Path(folder)
+
+
+def model_file(folder: Path, method: str) -> Path:
+    return folder / f"{method}.json"
+
+
+def resume_file(folder: Path, method: str) -> Path:
+    return model_file(folder / "resume", method)
+
+
+def preview_file(folder: Path, method: str) -> Path:
+    return folder / f"{method}.png"
+
+
+def save(path: Path, card: Card, **content: Any) -> None:
+    store(path, FORMAT, VERSION, {"card": card.model_dump(mode="json"), **content})
+
+
+def load(path: Path) -> tuple[Card, dict[str, Any]]:
+    """The card, and the rest of what `save` was given."""
+    card = read_card(path)
+    try:
+        try:
+            content = fetch(path, FORMAT, VERSION)
+        except FileNotFoundError:
+            # A running training has replaced the tensors between our two reads, or they were not copied.
+            content = fetch(path, FORMAT, VERSION)
+    except FileNotFoundError as error:
+        raise RunFileError(f"{path.name} needs {Path(error.filename).name} beside it.") from None
+    if not isinstance(content.get("tensors"), dict) or not all(
+        isinstance(array, np.ndarray) for array in content["tensors"].values()
+    ):
+        raise RunFileError(f"{path.name} is damaged: it lists no tensors.")
+    return card, content
+
+
+def read_card(path: Path) -> Card:
+    try:
+        with plain_errors(RunFileError):
+            content = check_format(json.loads(path.read_bytes()), FORMAT, VERSION, RunFileError)
+            return Card.model_validate(content.get("card"))
+    except ValueError as error:
+        raise RunFileError(f"Cannot open the model {path.name}. {error}") from None
+
+
+def cards_in(folder: Path) -> dict[str, Card]:
+    """By method, DFM first."""
+    files = {method: model_file(folder, method) for method in IMAGE_METHODS}
+    return {method: read_card(file) for method, file in files.items() if file.is_file()}
+
+
+def newest_card(folder: Path) -> Card | None:
+    """That of the last checkpoint written, whose settings are the ones to go on with."""
+    files = [place(folder, method) for method in IMAGE_METHODS for place in (model_file, resume_file)]
+    newest = max(filter(Path.is_file, files), key=lambda file: file.stat().st_mtime_ns, default=None)
+    return newest and read_card(newest)
+
+
+def trained_in(folder: Path) -> dict[str, Card]:
+    """`cards_in`, for a folder that must have a model."""
+    if not (cards := cards_in(folder)):
+        raise RunFileError(f"There is no trained model in {folder}: it has no dfm.json, nor any other method's.")
+    return cards

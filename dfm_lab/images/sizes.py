@@ -1,0 +1,145 @@
+"""The sizes of the image path. Within a size, every method gets the same field, data and steps."""
+
+import math
+from dataclasses import replace
+from typing import Literal, Self
+
+from pydantic import Field, model_validator
+
+from dfm_lab.flow.recipes import Descent
+from dfm_lab.images.settings import ImageSettings
+from dfm_lab.records import Record
+
+LATENT_SIDE = 256
+VAE_STRIDE = 8
+
+
+class UnetShape(Record):
+    """One entry of `widths` and `blocks` for each level; each level halves the grid.
+
+    attention: the levels that have it, besides the bottom.
+    patch: the side of the squares of pixels that make one cell of the first grid.
+    tuned: adds a learned table of positions and gates in t, and resamples without convolutions.
+    """
+
+    widths: tuple[int, ...] = Field(min_length=1, max_length=6)
+    blocks: tuple[int, ...]
+    attention: tuple[int, ...] = ()
+    head: int = Field(32, gt=0)
+    patch: int = Field(1, gt=0)
+    dropout: float = 0.0
+    tuned: bool = True
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if len(self.blocks) != len(self.widths) or max(self.blocks) > 16:
+            raise ValueError("each level needs its number of blocks, of at most 16")
+        return self
+
+
+class Size(Record):
+    """How to train and translate. Each checkpoint holds a copy, so it outlives changes to `SIZES`.
+
+    most: the limit on a domain's training pictures.
+    bend: the paper's UNet for γ or, with `None`, a private curve for each condition.
+    sigma_space: σ1 over the square root of the dimension, that is, for each number of a picture.
+    effort_weight: see `Objective`; here too it is for each number of a picture.
+    time_power: t is drawn as u^power for a uniform u; above 1, more of the training goes to early times.
+    fast: use bfloat16 where the hardware has it, and compile on CUDA.
+    """
+
+    name: str
+    codec: Literal["pixels", "latents"]
+    side: int = Field(gt=0, le=1024)
+    most: int
+    field: UnetShape
+    bend: UnetShape | None = None
+    field_descent: Descent
+    bend_descent: Descent
+    ema: float
+    sigma_space: float = 0.3
+    sigma_time: float = 0.1
+    effort_weight: float | None = 0.5
+    time_power: float = 1.0
+    scheme: Literal["euler", "midpoint", "rk4"] = "midpoint"
+    solver_steps: int = Field(16, gt=0, le=1024)
+    fast: bool = True
+
+    @property
+    def grid(self) -> tuple[int, int]:
+        """The side and the channels of what the flow moves."""
+        return (self.side // VAE_STRIDE, 4) if self.codec == "latents" else (self.side, 3)
+
+    @property
+    def dim(self) -> int:
+        side, channels = self.grid
+        return side * side * channels
+
+    def chosen(self, settings: ImageSettings) -> Self:
+        """With the user's steps, batch, learning rate and bandwidths."""
+        field = self.field_descent
+        shared = {"steps": settings.steps or field.steps, "batch": settings.batch or field.batch}
+        space = settings.sigma_space and settings.sigma_space / math.sqrt(self.dim)
+        return self.model_copy(
+            update={
+                "field_descent": replace(field, rate=settings.learning_rate or field.rate, **shared),  # type: ignore[arg-type]
+                "bend_descent": replace(self.bend_descent, **shared),  # type: ignore[arg-type]
+                "sigma_space": space or self.sigma_space,
+                "sigma_time": settings.sigma_time or self.sigma_time,
+            }
+        )
+
+
+def _tuned(steps: int, batch: int, rate: float, warm_up: int) -> dict[str, Descent]:
+    return {
+        "field_descent": Descent(steps, batch, rate, (0.9, 0.98), annealed=True, warm_up=warm_up, clip=1.0),
+        "bend_descent": Descent(steps, batch, 0.003, annealed=True),
+    }
+
+
+_GPU_NET = UnetShape(widths=(128, 256, 384), blocks=(2, 2, 2), attention=(2,), head=64, dropout=0.1)
+_GPU = Size(
+    name="gpu", codec="latents", side=LATENT_SIDE, most=30_000, field=_GPU_NET, ema=0.9995,
+    **_tuned(steps=40_000, batch=128, rate=6e-4, warm_up=300),
+)  # fmt: skip
+_PAPER = Size(
+    name="paper",
+    codec="latents",
+    side=LATENT_SIDE,
+    most=5000,
+    field=UnetShape(widths=(256,) * 3, blocks=(4,) * 3, attention=(1,), head=64, dropout=0.1, tuned=False),
+    bend=UnetShape(widths=(128,) * 3, blocks=(2,) * 3, attention=(2,), head=32, dropout=0.1, tuned=False),
+    field_descent=Descent(100_000, 64, 1e-4),
+    bend_descent=Descent(100_000, 64, 1e-4),
+    ema=0.9999,
+    sigma_space=10 * math.sqrt(32) / 64,
+    effort_weight=None,
+    scheme="rk4",
+    solver_steps=32,
+    fast=False,
+)
+
+
+def _in_pixels(size: Size) -> Size:
+    """Patches of 4 × 4 at 128 px give the UNets the grid that latents give them at 256 px."""
+    nets = {name: net.model_copy(update={"patch": 4}) for name in ("field", "bend") if (net := getattr(size, name))}
+    return size.model_copy(update={"codec": "pixels", "side": 128, **nets})
+
+
+_ALL = (
+    Size(
+        name="demo", codec="pixels", side=64, most=2000, ema=0.99,
+        field=UnetShape(widths=(48, 64, 96), blocks=(0, 0, 1), patch=4),
+        **_tuned(steps=1000, batch=16, rate=4e-3, warm_up=40),
+    ),
+    Size(
+        name="laptop", codec="pixels", side=64, most=20_000, ema=0.998,
+        field=UnetShape(widths=(64, 96, 128), blocks=(0, 1, 1), patch=4),
+        **_tuned(steps=7000, batch=32, rate=2e-3, warm_up=150),
+    ),
+    _GPU,
+    _in_pixels(_GPU),
+    _PAPER,
+    _in_pixels(_PAPER),
+)  # fmt: skip
+SIZES = {(size.name, size.codec): size for size in _ALL}

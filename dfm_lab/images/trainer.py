@@ -1,0 +1,197 @@
+"""Training methods on a data set, into a folder from which a stopped or killed run goes on."""
+
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass, field
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from filelock import FileLock, Timeout
+
+from dfm_lab.errors import RunFileError, SettingsError
+from dfm_lab.files import write_atomically
+from dfm_lab.flow.methods import METHODS
+from dfm_lab.images import checkpoints
+from dfm_lab.images.checkpoints import Card
+from dfm_lab.images.codecs import Pixels, codec_for
+from dfm_lab.images.dataset import interleaved
+from dfm_lab.images.hardware import Crew, describe, memory_advice
+from dfm_lab.images.pictures import encoded, sheet
+from dfm_lab.images.plan import Plan, make_plan
+from dfm_lab.images.prepared import Prepared, prepare, read_all
+from dfm_lab.images.settings import checked_methods
+from dfm_lab.images.training import ImageTraining
+from dfm_lab.images.translator import Translator
+
+SAMPLE_COUNT = 8
+REPORT_EVERY, FIRST_SAVE, SAVE_EVERY = 0.5, 5.0, 15.0
+SAVING_SHARE = 0.04
+"""Where saving is slow it is also rarer, so that it takes no more than this share of the time."""
+ADVICE = "Try a smaller batch (--batch) or size (--size), or close other programs that use the device."
+
+
+@dataclass(frozen=True)
+class Progress:
+    """`doing` is "Downloading", "Preparing" or a method's label, and `share` how much of that is done.
+
+    note: a sentence to pass on to the user, once.
+    """
+
+    doing: str
+    share: float
+    method: str | None = None
+    seconds_left: float | None = None
+    losses: dict[str, list[float]] = field(default_factory=dict)
+    note: str | None = None
+
+
+Report = Callable[[Progress], object]
+
+
+def prepare_images(
+    data: str | PathLike[str], device: str | None = None, report: Report = id, **settings: Any
+) -> Prepared:
+    """Download, check and encode a data set ahead of time. Training does this itself where it must."""
+    plan = make_plan(settings | {"data": data}, None, device, lambda *news: report(Progress(*news)))
+    with memory_advice(ADVICE):
+        return _prepare(plan, codec_for(plan.size, plan.device), report)
+
+
+def train_images(
+    data: str | PathLike[str] | None,
+    out: str | PathLike[str],
+    methods: Iterable[str] | None = None,
+    device: str | None = None,
+    report: Report = id,
+    **settings: Any,
+) -> dict[str, Card]:
+    """Train each method in turn, or go on with what `out` holds. The keywords are those of `ImageSettings`.
+
+    `report` is called about twice a second. A `KeyboardInterrupt`, from there too, saves before it ends.
+    """
+    folder, crew = Path(out), Crew()
+    report = report if crew.leads else id
+    models = checkpoints.cards_in(folder)
+    earlier = checkpoints.newest_card(folder)
+    names = checked_methods(methods or (earlier.methods if earlier else None))
+    plan = make_plan(settings | {"data": data}, earlier, device, lambda *news: report(Progress(*news)))
+    left = [name for name in names if name not in models or models[name].step < plan.size.field_descent.steps]
+    if left:
+        with _locked(folder) if crew.leads else nullcontext(), memory_advice(ADVICE):
+            codec = codec_for(plan.size, plan.device)
+            prepared, samples = _prepare(plan, codec, report), _samples(plan)
+            if crew.leads:
+                write_atomically(folder / checkpoints.SAMPLES, encoded(sheet(samples)))
+            with crew.assembled(plan.device):
+                for method in left:
+                    training = ImageTraining(METHODS[method], prepared, codec, plan.settings.seed, crew)
+                    _Sitting(plan, folder, method, names, training, samples[0]).run(report)
+    return checkpoints.cards_in(folder)
+
+
+def _prepare(plan: Plan, codec: Pixels, report: Report) -> Prepared:
+    prepared = prepare(plan.dataset, codec, lambda *news: report(Progress(*news)))
+    size, dataset = plan.size, plan.dataset
+    notes = [f"Size {size.name}: {size.side} px in {size.codec}, on {describe(plan.device)}."]
+    for q, name in enumerate(dataset.conditions):
+        notes.append(
+            f"“{name}”: {len(prepared.sources[q]):,} → {len(prepared.targets[q]):,} pictures to train on, "
+            f"{len(dataset.source.held_out[q]):,} → {len(dataset.target.held_out[q]):,} held out."
+        )
+    if prepared.unreadable:
+        notes += [f"Unreadable pictures, left out: {len(prepared.unreadable):,}.", *prepared.unreadable]
+    for note in notes:
+        report(Progress("Preparing", 1, note=note))
+    return prepared
+
+
+def _samples(plan: Plan) -> list[np.ndarray]:
+    """A row of held-out sources, and one of held-out targets."""
+    rows = []
+    for domain in (plan.dataset.source, plan.dataset.target):
+        items = [item for part in (domain.held_out, domain.training) for _, item in interleaved(part, 64)]
+        pictures = list(read_all(items, plan.size.side, []).values())
+        rows.append(np.stack((pictures * SAMPLE_COUNT)[:SAMPLE_COUNT]))
+    return rows
+
+
+@contextmanager
+def _locked(folder: Path) -> Iterator[None]:
+    (folder / "resume").mkdir(parents=True, exist_ok=True)
+    try:
+        lock = FileLock(folder / "resume" / "lock").acquire(timeout=0)
+    except Timeout:
+        raise SettingsError(f"Another training is running in {folder}.") from None
+    with lock:
+        for draft in (*folder.glob(f".{'?' * 32}.part"), *folder.glob("resume/.*.part")):
+            draft.unlink()  # A killed save left it.
+        yield
+
+
+class _Sitting:
+    """One method's training, from its last checkpoint until it ends or is stopped."""
+
+    def __init__(
+        self, plan: Plan, folder: Path, method: str, methods: list[str], training: ImageTraining, samples: np.ndarray
+    ) -> None:
+        self.plan, self.folder, self.method, self.methods = plan, folder, method, methods
+        self.training, self.samples, self.leads = training, samples, training.crew.leads
+        file, state, seconds = checkpoints.resume_file(folder, method), None, 0.0
+        if self.leads and file.is_file():
+            card, content = checkpoints.load(file)
+            state, seconds, training.objective.clear = content["tensors"], card.seconds, content["clear"]
+            training.losses = {name: curve.tolist() for name, curve in content["losses"].items()}
+        elif self.leads and checkpoints.model_file(folder, method).is_file():
+            raise RunFileError(f"{method} cannot be trained further without {file}. Use another folder.")
+        training.restore(state)
+        self.began = time.monotonic() - seconds
+
+    def run(self, report: Report) -> None:
+        training, steps = self.training, self.plan.size.field_descent.steps
+        marks: list[tuple[float, int]] = []
+        next_report, next_save = 0.0, time.monotonic() + FIRST_SAVE
+        try:
+            while training.done < steps:
+                training.step()
+                if (now := time.monotonic()) >= next_report:
+                    losses, next_report = training.read_losses(), now + REPORT_EVERY
+                    # The pace of the last two minutes or so. The first step, which may compile, is left out.
+                    marks = [*marks[-240:], (now, training.done)]
+                    (then, done), left = marks[0], steps - training.done
+                    pace = (now - then) / (training.done - done) if len(marks) > 3 else None
+                    label = METHODS[self.method].label
+                    report(Progress(label, training.done / steps, self.method, pace and pace * left, losses))
+                if now >= next_save and training.done < steps:
+                    self.save()
+                    next_save = time.monotonic() + max(SAVE_EVERY, (time.monotonic() - now) / SAVING_SHARE)
+        except KeyboardInterrupt:
+            self.save(with_preview=False)
+            raise
+        self.save()
+        report(Progress(METHODS[self.method].label, 1, self.method, 0, training.losses))
+
+    def save(self, with_preview: bool = True) -> None:
+        if not self.leads:
+            return
+        training, plan = self.training, self.plan
+        losses = {name: np.float32(curve) for name, curve in training.read_losses().items()}
+        card = Card(
+            method=self.method, methods=self.methods, settings=plan.settings, size=plan.size,
+            conditions=plan.dataset.conditions, data_fingerprint=plan.dataset.fingerprint, step=training.done,
+            seconds=time.monotonic() - self.began, device=describe(plan.device), bend=training.measure_bend(),
+        )  # fmt: skip
+        state, clear = _arrays(training.state(), torch.float32), training.objective.clear
+        checkpoints.save(checkpoints.resume_file(self.folder, self.method), card, tensors=state, losses=losses, clear=clear)
+        weights = _arrays(training.average.state_dict(), torch.float16)
+        checkpoints.save(checkpoints.model_file(self.folder, self.method), card, tensors=weights)
+        if with_preview:
+            results = Translator(training.average, training.codec, solver_steps=8).translate_all(list(self.samples))
+            write_atomically(checkpoints.preview_file(self.folder, self.method), encoded(sheet([self.samples, results])))
+
+
+def _arrays(tensors: dict[str, torch.Tensor], dtype: torch.dtype) -> dict[str, np.ndarray]:
+    return {name: tensor.detach().to("cpu", dtype).numpy() for name, tensor in tensors.items()}

@@ -1,0 +1,77 @@
+"""A trained model: carrying pictures along the flow, in either direction, with no label."""
+
+from collections.abc import Sequence
+from os import PathLike
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from dfm_lab.errors import RunFileError, SettingsError
+from dfm_lab.flow.solver import solve
+from dfm_lab.images import checkpoints
+from dfm_lab.images.codecs import Pixels, codec_for
+from dfm_lab.images.hardware import best_device, memory_advice, precision
+from dfm_lab.images.pictures import Source, read_picture
+from dfm_lab.images.sizes import Size
+from dfm_lab.images.unet import Unet
+
+AT_ONCE = 32
+ADVICE = "Close other programs that use it, or translate on the CPU (--device cpu)."
+
+
+def new_field(size: Size) -> Unet:
+    side, channels = size.grid
+    field = Unet(size.field, side, channels, channels)
+    return field.to(memory_format=torch.channels_last) if size.fast else field  # type: ignore[call-overload]
+
+
+class Translator:
+    """A picture is a file, a PIL image or an array of bytes. Results are (side, side, 3) arrays of bytes."""
+
+    def __init__(self, field: Unet, codec: Pixels, solver_steps: int | None = None) -> None:
+        self.field, self.codec, self.side = field, codec, codec.size.side
+        self.solver_steps = solver_steps or codec.size.solver_steps
+
+    def translate(self, picture: Source, reverse: bool = False) -> np.ndarray:
+        return self.translate_all([picture], reverse)[0]
+
+    def translate_all(self, pictures: Sequence[Source], reverse: bool = False) -> np.ndarray:
+        """(n, side, side, 3)."""
+        parts = [pictures[start : start + AT_ONCE] for start in range(0, len(pictures), AT_ONCE)]
+        with memory_advice(ADVICE):
+            results = [self.codec.decode(self._flow(part, 1, reverse)[-1]) for part in parts]
+        return np.concatenate(results or [np.empty((0, self.side, self.side, 3), np.uint8)])
+
+    def morph(self, picture: Source, frames: int = 16, reverse: bool = False) -> np.ndarray:
+        """The picture at `frames` + 1 even times on its way, (frames + 1, side, side, 3)."""
+        if frames < 1:
+            raise SettingsError(f"A morph needs at least 1 frame, not {frames}.")
+        with memory_advice(ADVICE):
+            return self.codec.decode(self._flow([picture], frames, reverse)[:, 0])
+
+    def _flow(self, pictures: Sequence[Source], frames: int, reverse: bool) -> Tensor:
+        start = self.codec.encode(np.stack([read_picture(picture, self.side) for picture in pictures]))
+        # On one picture the casts cost more than bfloat16 saves.
+        with precision(self.codec.device, self.codec.size.fast and len(pictures) > 1):
+            return solve(self.field, start, frames, self.solver_steps, self.codec.size.scheme, reverse)
+
+
+def load_translator(folder: str | PathLike[str], method: str | None = None, device: str | None = None) -> Translator:
+    """A model from a training folder, or from "demo". With no `method`, DFM or else the first there is."""
+    place = checkpoints.locate(folder)
+    cards = checkpoints.trained_in(place)
+    if (method := method or next(iter(cards))) not in cards:
+        raise RunFileError(f"{folder} has no model for {method!r}. It has {', '.join(cards)}.")
+    card, content = checkpoints.load(checkpoints.model_file(place, method))
+    where = best_device(device)
+    weights = {name: torch.from_numpy(array).float() for name, array in content["tensors"].items()}
+    try:
+        # Without storage, a card that claims a vast network costs nothing before its weights refute it.
+        with torch.device("meta"):
+            field = new_field(card.size)
+        field.load_state_dict(weights, assign=True)
+    except (RuntimeError, ValueError):
+        raise RunFileError(f"{method}.json is damaged: its weights do not fit its network.") from None
+    with memory_advice(ADVICE):
+        return Translator(field.to(where).requires_grad_(False).eval(), codec_for(card.size, where))
