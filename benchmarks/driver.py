@@ -12,6 +12,7 @@ from typing import Any
 from playwright.sync_api import Browser, Page, sync_playwright
 
 CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+FAKE_WEBCAM = ("--use-fake-device-for-media-stream", "--use-fake-ui-for-media-stream")
 
 
 def free_port() -> int:
@@ -37,7 +38,9 @@ def server(port: int | None = None) -> Iterator[tuple[str, subprocess.Popen[str]
 def chromium() -> Iterator[Browser]:
     with sync_playwright() as playwright:
         # Without a GPU, Chromium offers WebGL only when asked to.
-        yield playwright.chromium.launch(executable_path=CHROMIUM, args=["--enable-unsafe-swiftshader"])
+        yield playwright.chromium.launch(
+            executable_path=CHROMIUM, args=["--enable-unsafe-swiftshader", *FAKE_WEBCAM]
+        )
 
 
 class Lab:

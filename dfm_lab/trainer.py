@@ -59,9 +59,15 @@ def train_live(scene: Scene, settings: Settings) -> Iterator[Snapshot]:
         sources, targets = ([frame.inward(p) for p in scene.training_points(side, rng)] for side in SIDES)
         bandwidths = (settings.sigma_space or 0) / frame.unit, settings.sigma_time or 0
         objective = Objective(
-            METHODS[settings.method], recipe.effort_weight, bandwidths, _ground(scene, frame), settings.balance
+            METHODS[settings.method],
+            recipe.effort_weight,
+            bandwidths,
+            _ground(scene, frame),
+            settings.balance,
         )
-        training = Training(objective, recipe, sources, targets, settings.seed, usable_device(settings.device))
+        training = Training(
+            objective, recipe, sources, targets, settings.seed, usable_device(settings.device)
+        )
 
     def run_with(weights: list[torch.Tensor], losses: dict[str, list[float]], seconds: float) -> Run:
         model = copy.deepcopy(training.model).requires_grad_(False)

@@ -3,8 +3,10 @@
 import argparse
 import sys
 from collections.abc import Sequence
+from importlib import import_module
 from pathlib import Path
 
+from dfm_app.commands.faces_options import add_faces
 from dfm_lab.errors import LabError
 from dfm_lab.flow.methods import METHODS
 
@@ -66,6 +68,7 @@ def _parser() -> argparse.ArgumentParser:
     actions.add_parser("add", help="put a copy obtained some other way into the cache").add_argument(
         "file", type=Path
     )
+    add_faces(commands.add_parser("faces", help="train, use and score face → Bitmoji translation"))
     return parser
 
 
@@ -73,9 +76,8 @@ def main(argv: Sequence[str] | None = None) -> None:
     args = _parser().parse_args(argv)
     try:
         if args.command:
-            from dfm_app import commands
-
-            getattr(commands, args.command)(args)
+            module = "faces" if args.command == "faces" else "scenes"
+            getattr(import_module(f"dfm_app.commands.{module}"), args.command)(args)
         else:
             from dfm_app.server import serve
 

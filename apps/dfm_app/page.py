@@ -5,16 +5,19 @@ from typing import Any
 
 import gradio as gr
 
+from dfm_app.jobs.image_training import ImageTrainingJob
 from dfm_app.jobs.pool import Pool
+from dfm_app.jobs.translating import Translating
 from dfm_app.stage import component
 from dfm_app.tabs.blobs import blobs_tab
+from dfm_app.tabs.faces import faces_tab
 from dfm_app.tabs.terrain import terrain_tab
 
 HOUR = 3600
 MAX_UPLOAD = "1gb"
 
 
-def build_page(pool: Pool, opening: str) -> gr.Blocks:
+def build_page(pool: Pool, translating: Translating, training: ImageTrainingJob, opening: str) -> gr.Blocks:
     with gr.Blocks(
         title="DFM Lab", analytics_enabled=False, fill_width=True, delete_cache=(HOUR, HOUR)
     ) as page:
@@ -22,6 +25,8 @@ def build_page(pool: Pool, opening: str) -> gr.Blocks:
         with gr.Tabs(elem_id="tabs"):
             with gr.Tab("Blobs"):
                 blobs = blobs_tab(pool, opening)
+            with gr.Tab("Faces") as tab:
+                faces_tab(tab, translating, training)
             with gr.Tab("Terrain"):
                 terrain = terrain_tab(pool)
         for bench in (blobs, terrain):

@@ -4,9 +4,12 @@ import signal
 import sys
 import time
 import webbrowser
+from contextlib import closing
 
+from dfm_app.jobs.image_training import ImageTrainingJob
 from dfm_app.jobs.job import Job
 from dfm_app.jobs.pool import Pool
+from dfm_app.jobs.translating import Translating
 from dfm_lab import Settings, load_scene
 from dfm_lab.errors import LabError
 from dfm_lab.flow.methods import compared
@@ -18,14 +21,14 @@ OPENING = "paper-2d"
 def serve(port: int | None, open_browser: bool) -> None:
     """Serve until interrupted."""
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
-    with Pool() as pool:
+    with Pool() as pool, closing(Translating()) as translating, closing(ImageTrainingJob()) as training:
         # The workers load torch and train the opening scene while this process loads Gradio.
         opening = load_scene(OPENING)
         pool.request("start-up", [Job.of(opening, Settings(method=method)) for method in compared()])
 
         from dfm_app.page import build_page, launch_options
 
-        page = build_page(pool, OPENING)
+        page = build_page(pool, translating, training, OPENING)
         try:
             _, url, _ = page.launch(server_name=LOOPBACK, server_port=port, **launch_options())
         except OSError:

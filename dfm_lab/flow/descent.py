@@ -39,6 +39,7 @@ class Optimiser:
         self.means = [torch.zeros_like(weight) for weight in self.weights]
         self.squares = [torch.zeros_like(weight) for weight in self.weights]
         self.counts = [weight.new_zeros(()) for weight in self.weights]
+        self.by_adam = list(range(len(self.weights)))
 
     @property
     def left(self) -> int:
@@ -58,11 +59,15 @@ class Optimiser:
         if self.plan.clip:
             excess = (nn.utils.get_total_norm(gradients) / self.plan.clip).clamp(min=1)
             gradients = list(torch._foreach_div(gradients, excess))
-        beta1, beta2 = self.plan.betas
         with torch.no_grad():
-            adam(
-                self.weights, gradients, self.means, self.squares, [], self.counts,
-                fused=True, lr=rate, beta1=beta1, beta2=beta2, eps=1e-8,
-                weight_decay=self.plan.weight_decay, amsgrad=False, maximize=False,
-            )  # fmt: skip
+            self.update(gradients, rate)
         self.done += 1
+
+    def update(self, gradients: list[Tensor], rate: float) -> None:
+        parts = (self.weights, gradients, self.means, self.squares, self.counts)
+        weights, slopes, means, squares, counts = ([part[i] for i in self.by_adam] for part in parts)
+        beta1, beta2 = self.plan.betas
+        adam(
+            weights, slopes, means, squares, [], counts, fused=True, lr=rate, beta1=beta1, beta2=beta2,
+            eps=1e-8, weight_decay=self.plan.weight_decay, amsgrad=False, maximize=False,
+        )  # fmt: skip

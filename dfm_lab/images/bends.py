@@ -38,7 +38,9 @@ class WashBend(Bend):
     def __init__(self, conditions: int, side: int, channels: int) -> None:
         super().__init__()
         self.side = side
-        start = torch.randn(conditions * self.MODES, channels, 1, 1)  # It breaks the tie of a symmetric scene.
+        start = torch.randn(
+            conditions * self.MODES, channels, 1, 1
+        )  # It breaks the tie of a symmetric scene.
         self.washes = nn.Parameter(self.STARTING_BEND * start.repeat(1, 1, self.KNOTS, self.KNOTS))
 
     def forward(self, x: Tensor, y: Tensor, t: Tensor) -> Tensor:

@@ -57,7 +57,7 @@ class Card(Record):
 
 
 def locate(folder: str | PathLike[str]) -> Path:
-    """"demo" means the models that come with the lab, unless there is a folder of that name."""
+    """ "demo" means the models that come with the lab, unless there is a folder of that name."""
     return DEMO_MODELS if folder == DEMO and not Path(folder).is_dir() else Path(folder)
 
 
@@ -120,5 +120,7 @@ def newest_card(folder: Path) -> Card | None:
 def trained_in(folder: Path) -> dict[str, Card]:
     """`cards_in`, for a folder that must have a model."""
     if not (cards := cards_in(folder)):
-        raise RunFileError(f"There is no trained model in {folder}: it has no dfm.json, nor any other method's.")
+        raise RunFileError(
+            f"There is no trained model in {folder}: it has no dfm.json, nor any other method's."
+        )
     return cards

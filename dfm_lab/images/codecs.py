@@ -51,7 +51,9 @@ class Latents(Pixels):
     def pack(self, pictures: np.ndarray) -> np.ndarray:
         pixels = super().unpack(torch.from_numpy(pictures)).permute(0, 3, 1, 2)
         with precision(self.device, self.size.fast):
-            means = [self.vae.encode(part.to(self.device)).latent_dist.mean for part in pixels.split(self.AT_ONCE)]
+            means = [
+                self.vae.encode(part.to(self.device)).latent_dist.mean for part in pixels.split(self.AT_ONCE)
+            ]
         return (LATENT_SCALE * torch.cat(means).float()).permute(0, 2, 3, 1).flatten(1).half().cpu().numpy()
 
     def unpack(self, packed: Tensor) -> Tensor:

@@ -3,7 +3,7 @@
 import hashlib
 import math
 import zlib
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,13 +13,11 @@ from dfm_lab.errors import ImageError
 from dfm_lab.images import demo, face2bitmoji
 from dfm_lab.images.folders import Labelled, find_domains, some
 from dfm_lab.images.pictures import read_picture
+from dfm_lab.images.progress import Progress, Report, quietly
 from dfm_lab.images.settings import DEMO, FACE2BITMOJI, ImageSettings
 
 HELD_OUT = 0.1
 MAX_CONDITIONS = 32
-
-Tell = Callable[[str, float], object]
-"""Takes what is being done, and the share of it that is done."""
 
 
 @dataclass(frozen=True)
@@ -90,16 +88,18 @@ class Dataset:
         return hashlib.sha256(ascii(listing).encode()).hexdigest()[:16]
 
 
-def open_dataset(settings: ImageSettings, tell: Tell = lambda doing, share: None) -> Dataset:
+def open_dataset(settings: ImageSettings, report: Report = quietly) -> Dataset:
     """List the pictures, without reading them."""
     if settings.data == DEMO:
         return _demo()
     root = Path(settings.data)
     if settings.data == FACE2BITMOJI:
-        root = face2bitmoji.fetch(lambda share: tell("Downloading", share))
+        root = face2bitmoji.fetch(lambda share: report(Progress("Downloading", share)))
     source, target = find_domains(settings, root)
     if len(source) > MAX_CONDITIONS:
-        raise ImageError(f"There are {len(source)} conditions ({some(source)}); the limit is {MAX_CONDITIONS}.")
+        raise ImageError(
+            f"There are {len(source)} conditions ({some(source)}); the limit is {MAX_CONDITIONS}."
+        )
     return Dataset(list(source), _split(source, 1.0), _split(target, settings.target_crop))
 
 

@@ -65,7 +65,9 @@ class _Canvas:
         across = (abs(self.x) if mirrored else self.x) - x
         return (np.hypot(across / wide, (self.y - y) / high) - 1) * min(wide, high)
 
-    def fill(self, shape: np.ndarray, colour: np.ndarray, shade: np.ndarray | float = 1, soft: float = 1) -> None:
+    def fill(
+        self, shape: np.ndarray, colour: np.ndarray, shade: np.ndarray | float = 1, soft: float = 1
+    ) -> None:
         cover = np.clip(0.5 - shape / (self.pixel * soft), 0, 1)
         self.colours += cover * (colour.astype(np.float32)[:, None, None] * shade - self.colours)
 
@@ -79,42 +81,47 @@ class _Canvas:
         return self.colours.clip(0, 255).round().astype(np.uint8).transpose(1, 2, 0)
 
 
-def portrait(person: Person, side: int) -> np.ndarray:
-    c, wide = _Canvas(side), 0.4 * person.width
-    lit = 1 + 0.28 * person.light * c.x / wide - 0.3 * (c.x / wide) ** 4 - 0.12 * c.y
-    lit, sheen = lit.clip(0.5, 1.15), 0.85 + 0.3 * person.light * c.x - 0.3 * c.y
-    strands = sheen * (1 + 0.07 * np.sin(34 * np.arctan2(c.x, c.y + 0.9)))
+def _head(c: _Canvas, person: Person) -> tuple[np.ndarray, np.ndarray]:
+    """The hair and the face. They are the same in both domains, as they are in aligned photographs."""
+    wide = 0.47 * person.width
+    hair = c.oval(0, -0.2, wide + 0.1, 0.52)
     if person.long_hair:
-        c.fill(c.oval(0, 0.12, wide + 0.17, 0.8), person.hair, strands, soft=2)
-    c.fill(c.oval(0, -0.2, wide + 0.07, 0.5), person.hair, strands, soft=2)
-    c.fill(c.oval(0, 0.62, 0.2, 0.4), person.skin, 0.68)
-    c.fill(c.oval(0, 0.07, wide, 0.56), person.skin, 0.93 * lit)
-    c.fill(c.oval(0, -0.48, wide * 0.85, 0.17), person.hair, strands, soft=2)
-    c.fill(c.oval(0.17, -0.05, 0.13, 0.08, True), person.skin, 0.72 * lit, soft=4)
-    c.fill(c.oval(0.17, -0.16, 0.1, 0.02, True), person.hair, 0.6)
-    c.fill(c.oval(0.17, -0.04, 0.075, 0.032, True), WHITE, 0.85)
-    c.fill(c.oval(0.17, -0.04, 0.034, 0.034, True), INK)
-    c.fill(c.oval(-0.04 * person.light, 0.19, 0.075, 0.04), person.skin, 0.68, soft=3)
-    c.fill(c.oval(0, 0.38, 0.11 + 0.05 * person.smile, 0.035 + 0.03 * person.smile), LIPS, 0.9)
-    c.fill(c.oval(0, 0.37, 0.12, 0.03) + 0.04 * (1 - person.smile), WHITE, 0.9)
+        hair = np.minimum(hair, np.maximum(c.oval(0, 0.15, wide + 0.2, 0.86), c.y - 0.66))
+    return hair, np.maximum(c.oval(0, 0.08, wide, 0.6), -c.oval(0, -0.74, 0.75, 0.44))
+
+
+def portrait(person: Person, side: int) -> np.ndarray:
+    c = _Canvas(side)
+    hair, face = _head(c, person)
+    lit = (1.04 + 0.45 * person.light * c.x - 3 * c.x**4 - 0.5 * c.y**4 - 0.12 * c.y).clip(0.5, 1.15)
+    strands = (0.9 + 0.3 * person.light * c.x - 0.3 * c.y) * (
+        1 + 0.07 * np.sin(34 * np.arctan2(c.x, c.y + 0.9))
+    )
+    c.fill(hair, person.hair, strands, soft=2)
+    c.fill(c.oval(0, 0.72, 0.2, 0.3), person.skin, 0.68)
+    c.fill(face, person.skin, lit, soft=1.5)
+    c.fill(c.oval(0.2, -0.02, 0.14, 0.08, True), person.skin, 0.78 * lit, soft=4)
+    c.fill(c.oval(0.2, -0.14, 0.11, 0.02, True), INK, 2.5)
+    c.fill(c.oval(0.2, -0.01, 0.085, 0.035, True), WHITE, 0.9)
+    c.fill(c.oval(0.2, -0.01, 0.036, 0.036, True), INK)
+    c.fill(c.oval(-0.04 * person.light, 0.21, 0.08, 0.04), person.skin, 0.7, soft=3)
+    c.fill(c.oval(0, 0.41, 0.12 + 0.06 * person.smile, 0.035 + 0.04 * person.smile), LIPS, 0.9)
     if person.glasses:
-        c.fill(abs(c.oval(0.18, -0.04, 0.15, 0.12, True)) - 0.016, INK)
+        c.fill(abs(c.oval(0.22, 0, 0.19, 0.17, True)) - 0.018, INK)
     return c.framed(person.frame)
 
 
 def cartoon(person: Person, side: int) -> np.ndarray:
-    c, wide = _Canvas(side), 0.5 * person.width
-    if person.long_hair:
-        c.outlined(np.maximum(c.oval(0, 0.15, wide + 0.18, 0.86), c.y - 0.66), person.hair)
-    c.outlined(c.oval(0, -0.24, wide + 0.08, 0.48), person.hair)
-    head = c.oval(0, 0.1, wide, 0.58)
-    c.outlined(np.maximum(head, -c.oval(0, -0.72, 0.75, 0.44)), person.skin)
-    c.fill(c.oval(0.22, 0.01, 0.07, 0.095, True), INK)
-    c.fill(c.oval(0.21, -0.03, 0.025, 0.025, True), WHITE)
-    mouth = np.maximum(c.oval(0, 0.33, 0.14 + 0.08 * person.smile, 0.07 + 0.12 * person.smile), 0.33 - c.y)
+    c = _Canvas(side)
+    hair, face = _head(c, person)
+    c.outlined(hair, person.hair)
+    c.outlined(face, person.skin)
+    c.fill(c.oval(0.21, 0, 0.07, 0.095, True), INK)
+    c.fill(c.oval(0.2, -0.04, 0.025, 0.025, True), WHITE)
+    mouth = np.maximum(c.oval(0, 0.34, 0.14 + 0.08 * person.smile, 0.07 + 0.12 * person.smile), 0.34 - c.y)
     c.outlined(mouth, LIPS, 0.03)
     if person.glasses:
-        c.fill(abs(c.oval(0.22, -0.01, 0.2, 0.19, True)) - 0.028, INK)
+        c.fill(abs(c.oval(0.22, 0, 0.19, 0.17, True)) - 0.028, INK)
     return c.framed(-person.frame)
 
 

@@ -12,11 +12,12 @@ from torch import Tensor
 from dfm_lab.errors import ImageError, SettingsError
 from dfm_lab.flow.methods import METHODS
 from dfm_lab.images import checkpoints, extractors
-from dfm_lab.images.dataset import Item, Tell, interleaved
+from dfm_lab.images.dataset import Item, interleaved
 from dfm_lab.images.hardware import memory_advice
 from dfm_lab.images.pictures import read_picture
 from dfm_lab.images.plan import make_plan
 from dfm_lab.images.prepared import read_all
+from dfm_lab.images.progress import Progress, Report, quietly
 from dfm_lab.images.translator import ADVICE, load_translator
 from dfm_lab.scores import text_table
 
@@ -61,10 +62,18 @@ class Evaluation:
         }  # fmt: skip
         rows = [
             {"method": METHODS[method].label}
-            | {name: format(v, form) for key, (name, form) in columns.items() if (v := vars(scores)[key]) is not None}
+            | {
+                name: format(v, form)
+                for key, (name, form) in columns.items()
+                if (v := vars(scores)[key]) is not None
+            }
             for method, scores in self.scores.items()
         ]
-        caveat = "" if self.inception == extractors.INCEPTIONS["standard"] else ", so it is not comparable with the paper's"
+        caveat = (
+            ""
+            if self.inception == extractors.INCEPTIONS["standard"]
+            else ", so it is not comparable with the paper's"
+        )
         return (
             f"{text_table(rows)}\n\n{self.sources:,} held-out pictures against {self.real:,} real ones, at {self.side} px.\n"
             f"FID uses {self.inception}{caveat}.\n"
@@ -79,7 +88,7 @@ def evaluate_images(
     side: int | None = None,
     inception: str = "timm",
     device: str | None = None,
-    tell: Tell = lambda doing, share: None,
+    report: Report = quietly,
     **places: Any,
 ) -> Evaluation:
     """Score each model on up to `count` held-out sources, taken from the conditions in turn.
@@ -90,7 +99,7 @@ def evaluate_images(
     if inception not in extractors.INCEPTIONS or count < 2 or not 8 <= (side or 8) <= 1024:
         raise SettingsError("inception is timm or standard, count at least 2, and side from 8 to 1024.")
     cards = checkpoints.trained_in(checkpoints.locate(folder))
-    plan = make_plan(places | {"data": data}, next(iter(cards.values())), device, tell)
+    plan = make_plan(places | {"data": data}, next(iter(cards.values())), device, report)
     dataset, side = plan.dataset, side or plan.size.side
     with extractors.needs_extra("Evaluation"):
         from sklearn.linear_model import LogisticRegression
@@ -114,7 +123,7 @@ def evaluate_images(
         return metric.compute().item()
 
     with memory_advice(ADVICE):
-        tell("Real pictures", 0)
+        report(Progress("Real pictures", 0))
         look, dino = extractors.inception(inception, plan.device), extractors.dino(plan.device)
         dream = extractors.dreamsim(plan.device)
         sources, conditions = read(dataset.source.held_out, count, plan.size.side)
@@ -127,10 +136,10 @@ def evaluate_images(
             probe = make_pipeline(StandardScaler(), LogisticRegression(C=0.1, max_iter=2000))
             predict = probe.fit(real_dino.numpy(), real_conditions).predict
         accuracy = float(np.mean(predict(dino(unseen).numpy()) == unseen_conditions))
-        tell("Real pictures", 1)
+        report(Progress("Real pictures", 1))
         scores = {}
         for method, card in cards.items():
-            tell(METHODS[method].label, 0)
+            report(Progress(METHODS[method].label, 0))
             results = _resized(load_translator(folder, method, device).translate_all(list(sources)), side)
             features = dino(results)
             scores[method] = ImageScores(
@@ -144,7 +153,7 @@ def evaluate_images(
                 steps=card.step,
                 minutes=card.seconds / 60,
             )
-            tell(METHODS[method].label, 1)
+            report(Progress(METHODS[method].label, 1))
     return Evaluation(scores, look.name, side, len(sources), len(real), accuracy)
 
 

@@ -13,7 +13,10 @@ from torch.nn import functional
 from dfm_lab.cache import cache_folder
 from dfm_lab.errors import ImageError
 
-INCEPTIONS = {"timm": "timm/inception_v3.tv_in1k", "standard": "the standard FID weights, from torch-fidelity"}
+INCEPTIONS = {
+    "timm": "timm/inception_v3.tv_in1k",
+    "standard": "the standard FID weights, from torch-fidelity",
+}
 DINO = "facebook/dinov2-small"
 IMAGENET = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
 AT_ONCE = 32
@@ -60,7 +63,9 @@ def inception(weights: str, device: torch.device) -> Extractor:
             from torch_fidelity.feature_extractor_inceptionv3 import FeatureExtractorInceptionV3
 
             standard = FeatureExtractorInceptionV3("inception-v3-compat", ["2048"]).to(device).eval()
-            return Extractor(INCEPTIONS[weights], 299, lambda p: standard((255 * p).round().byte())[0], device)
+            return Extractor(
+                INCEPTIONS[weights], 299, lambda p: standard((255 * p).round().byte())[0], device
+            )
         import timm
 
         model = timm.create_model(f"hf-hub:{INCEPTIONS[weights]}", pretrained=True, num_classes=0)

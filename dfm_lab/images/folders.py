@@ -32,7 +32,10 @@ def find_domains(settings: ImageSettings, root: Path) -> tuple[Labelled, Labelle
     sides = (
         _labelled(folders[0], settings.source_labels, attribute, settings.skip_unmatched),
         _labelled(
-            folders[1], settings.target_labels, settings.target_attribute or attribute, settings.skip_unmatched
+            folders[1],
+            settings.target_labels,
+            settings.target_attribute or attribute,
+            settings.skip_unmatched,
         ),
     )
     word = attribute.lower().removeprefix("is_")
@@ -53,9 +56,13 @@ def _pair(root: Path) -> list[Path]:
     level = [root]
     for _ in range(4):
         inside = {place: {path.name.lower(): path for path in sub_folders(place)} for place in level}
-        found = [[named[a], named[b]] for named in inside.values() for a, b in PAIRS if {a, b} <= named.keys()]
+        found = [
+            [named[a], named[b]] for named in inside.values() for a, b in PAIRS if {a, b} <= named.keys()
+        ]
         if len(found) > 1:
-            raise ImageError(f"{root} holds several data sets: {some([a.parent for a, _ in found])}. Name one.")
+            raise ImageError(
+                f"{root} holds several data sets: {some([a.parent for a, _ in found])}. Name one."
+            )
         if found:
             return found[0]
         level = [path for named in inside.values() for path in named.values()]
@@ -104,7 +111,9 @@ def _label_file(folder: Path) -> Path | None:
             and not path.stem.lower().endswith("_attr")
         )
         if len(tables) > 1:
-            raise ImageError(f"{folder.name}'s labels could be in {some([t.name for t in tables])}. Name the file.")
+            raise ImageError(
+                f"{folder.name}'s labels could be in {some([t.name for t in tables])}. Name the file."
+            )
         if tables:
             return tables[0]
     return None

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from datetime import timedelta
 
 import torch
@@ -25,13 +25,15 @@ def describe(device: torch.device) -> str:
     return f"{torch.get_num_threads()} CPU threads" if device.type == "cpu" else device.type.upper()
 
 
-def precision(device: torch.device, fast: bool) -> torch.autocast:
-    """bfloat16, if `fast` asks for it and the hardware has it. Emulated, it is slower than float32."""
+def has_bfloat16(device: torch.device) -> bool:
+    """In hardware. Emulated, it is slower than float32."""
     if device.type == "cuda":
-        native = torch.cuda.is_bf16_supported(including_emulation=False)
-    else:
-        native = device.type == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
-    return torch.autocast(device.type, torch.bfloat16, enabled=fast and native)
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return device.type == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+
+
+def precision(device: torch.device, fast: bool) -> AbstractContextManager[object]:
+    return torch.autocast(device.type, torch.bfloat16) if fast and has_bfloat16(device) else nullcontext()
 
 
 @contextmanager
@@ -73,7 +75,9 @@ class Crew:
             torch.cuda.set_device(device)
         if joins:
             # One machine may still be encoding its pictures long after another is ready.
-            distributed.init_process_group("nccl" if device.type == "cuda" else "gloo", timeout=timedelta(hours=2))
+            distributed.init_process_group(
+                "nccl" if device.type == "cuda" else "gloo", timeout=timedelta(hours=2)
+            )
         try:
             yield
         finally:

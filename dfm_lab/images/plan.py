@@ -9,9 +9,10 @@ import torch
 
 from dfm_lab.errors import SettingsError
 from dfm_lab.images.checkpoints import Card
-from dfm_lab.images.dataset import Dataset, File, Tell, open_dataset
+from dfm_lab.images.dataset import Dataset, File, open_dataset
 from dfm_lab.images.hardware import best_device
 from dfm_lab.images.pictures import shorter_side
+from dfm_lab.images.progress import Report
 from dfm_lab.images.settings import DEMO, FACE2BITMOJI, ImageSettings
 from dfm_lab.images.sizes import LATENT_SIDE, SIZES, Size
 
@@ -28,7 +29,7 @@ class Plan:
     size: Size
 
 
-def make_plan(given: dict[str, Any], earlier: Card | None, device: str | None, tell: Tell) -> Plan:
+def make_plan(given: dict[str, Any], earlier: Card | None, device: str | None, report: Report) -> Plan:
     """`given` has the keywords of `ImageSettings`. Those left out, or `None`, are taken from `earlier`."""
     given = {name: _located(name, value) for name, value in given.items() if value is not None}
     if not earlier and "data" not in given:
@@ -37,9 +38,11 @@ def make_plan(given: dict[str, Any], earlier: Card | None, device: str | None, t
     settings = ImageSettings(**before | given)
     for name in given.keys() & before.keys() - set(CHANGEABLE):
         if (now := getattr(settings, name)) != before[name]:
-            raise SettingsError(f"This folder's run has {name} = {before[name]}, not {now}. Use another folder.")
+            raise SettingsError(
+                f"This folder's run has {name} = {before[name]}, not {now}. Use another folder."
+            )
     where = best_device(device)
-    dataset = open_dataset(settings, tell)
+    dataset = open_dataset(settings, report)
     if earlier and earlier.data_fingerprint != dataset.fingerprint:
         raise SettingsError(
             f"This folder's run was trained on other pictures or labels than those now in {settings.data}. "

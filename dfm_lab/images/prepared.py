@@ -12,7 +12,8 @@ from filelock import FileLock
 from dfm_lab.cache import cache_folder
 from dfm_lab.errors import ImageError, RunFileError
 from dfm_lab.images.codecs import Pixels
-from dfm_lab.images.dataset import Dataset, Item, Tell, interleaved
+from dfm_lab.images.dataset import Dataset, Item, interleaved
+from dfm_lab.images.progress import Progress, Report
 from dfm_lab.storage import fetch, store
 
 FORMAT, VERSION = "dfm-lab-prepared-pictures", 1
@@ -43,7 +44,7 @@ def read_all(items: list[Item], side: int, unreadable: list[str]) -> dict[int, n
     return {index: result for index, result in results.items() if not isinstance(result, str)}
 
 
-def prepare(dataset: Dataset, codec: Pixels, tell: Tell) -> Prepared:
+def prepare(dataset: Dataset, codec: Pixels, report: Report) -> Prepared:
     size = codec.size
     edits = sum(item.origin.stat().st_mtime_ns for item in dataset.items)
     key = hashlib.sha256(f"{dataset.fingerprint} {edits} {size.most}".encode()).hexdigest()[:16]
@@ -52,12 +53,12 @@ def prepare(dataset: Dataset, codec: Pixels, tell: Tell) -> Prepared:
     with FileLock(path.with_suffix(".lock")):  # Of several processes, one does the work.
         with suppress(OSError, RunFileError):
             return Prepared(**fetch(path, FORMAT, VERSION))
-        prepared = _encode(dataset, codec, tell)
+        prepared = _encode(dataset, codec, report)
         store(path, FORMAT, VERSION, vars(prepared))
         return prepared
 
 
-def _encode(dataset: Dataset, codec: Pixels, tell: Tell) -> Prepared:
+def _encode(dataset: Dataset, codec: Pixels, report: Report) -> Prepared:
     size, chunk = codec.size, CHUNK[codec.size.codec]
     domains = {"source": dataset.source, "target": dataset.target}
     chosen = {name: interleaved(domain.training, size.most) for name, domain in domains.items()}
@@ -66,7 +67,7 @@ def _encode(dataset: Dataset, codec: Pixels, tell: Tell) -> Prepared:
     done, total = 0, sum(map(len, chosen.values()))
     for name, entries in chosen.items():
         for start in range(0, len(entries), chunk):
-            tell("Preparing", done / total)
+            report(Progress("Preparing", done / total))
             part = entries[start : start + chunk]
             if pictures := read_all([item for _, item in part], size.side, unreadable):
                 for index, row in zip(pictures, codec.pack(np.stack([*pictures.values()])), strict=True):
@@ -74,8 +75,10 @@ def _encode(dataset: Dataset, codec: Pixels, tell: Tell) -> Prepared:
             done += len(part)
         for condition, rows in zip(dataset.conditions, packed[name], strict=True):
             if not rows:
-                raise ImageError(f"The {name}'s condition “{condition}” has no readable picture. {unreadable[-1]}")
+                raise ImageError(
+                    f"The {name}'s condition “{condition}” has no readable picture. {unreadable[-1]}"
+                )
         read_all(list(chain(*domains[name].held_out)), 8, unreadable)
-    tell("Preparing", 1)
+    report(Progress("Preparing", 1))
     sources, targets = ([np.stack(rows) for rows in packed[name]] for name in domains)
     return Prepared(sources, targets, unreadable)

@@ -16,7 +16,9 @@ COMPARED = ("dfm", "fm-cond", "fm")
 def checked_methods(methods: Iterable[str] | None) -> list[str]:
     names = list(dict.fromkeys([methods] if isinstance(methods, str) else methods or COMPARED))
     if unknown := [name for name in names if name not in IMAGE_METHODS]:
-        raise SettingsError(f"There is no method {unknown[0]!r} for pictures. Choose from {', '.join(IMAGE_METHODS)}.")
+        raise SettingsError(
+            f"There is no method {unknown[0]!r} for pictures. Choose from {', '.join(IMAGE_METHODS)}."
+        )
     return names
 
 

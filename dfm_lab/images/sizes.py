@@ -19,7 +19,7 @@ class UnetShape(Record):
 
     attention: the levels that have it, besides the bottom.
     patch: the side of the squares of pixels that make one cell of the first grid.
-    tuned: adds a learned table of positions and gates in t, and resamples without convolutions.
+    tuned: adds a learned table of positions, and resamples without convolutions.
     """
 
     widths: tuple[int, ...] = Field(min_length=1, max_length=6)
@@ -44,8 +44,8 @@ class Size(Record):
     bend: the paper's UNet for γ or, with `None`, a private curve for each condition.
     sigma_space: σ1 over the square root of the dimension, that is, for each number of a picture.
     effort_weight: see `Objective`; here too it is for each number of a picture.
-    time_power: t is drawn as u^power for a uniform u; above 1, more of the training goes to early times.
-    fast: use bfloat16 where the hardware has it, and compile on CUDA.
+    noise: `None` for the paper's field, or the noise at t = ½ of an `EndsField`.
+    fast: use Muon, and bfloat16 where the hardware has it.
     """
 
     name: str
@@ -59,9 +59,9 @@ class Size(Record):
     ema: float
     sigma_space: float = 0.3
     sigma_time: float = 0.1
-    effort_weight: float | None = 0.5
-    time_power: float = 1.0
-    scheme: Literal["euler", "midpoint", "rk4"] = "midpoint"
+    effort_weight: float | None = 1.5
+    noise: float | None = 1.0
+    scheme: Literal["euler", "rk4"] = "euler"
     solver_steps: int = Field(16, gt=0, le=1024)
     fast: bool = True
 
@@ -97,10 +97,10 @@ def _tuned(steps: int, batch: int, rate: float, warm_up: int) -> dict[str, Desce
     }
 
 
-_GPU_NET = UnetShape(widths=(128, 256, 384), blocks=(2, 2, 2), attention=(2,), head=64, dropout=0.1)
+_GPU_NET = UnetShape(widths=(128, 256, 256), blocks=(2, 2, 2), attention=(2,), head=64, dropout=0.1)
 _GPU = Size(
     name="gpu", codec="latents", side=LATENT_SIDE, most=30_000, field=_GPU_NET, ema=0.9995,
-    **_tuned(steps=40_000, batch=128, rate=6e-4, warm_up=300),
+    **_tuned(steps=40_000, batch=128, rate=1.5e-3, warm_up=300),
 )  # fmt: skip
 _PAPER = Size(
     name="paper",
@@ -114,6 +114,7 @@ _PAPER = Size(
     ema=0.9999,
     sigma_space=10 * math.sqrt(32) / 64,
     effort_weight=None,
+    noise=None,
     scheme="rk4",
     solver_steps=32,
     fast=False,
@@ -122,7 +123,11 @@ _PAPER = Size(
 
 def _in_pixels(size: Size) -> Size:
     """Patches of 4 × 4 at 128 px give the UNets the grid that latents give them at 256 px."""
-    nets = {name: net.model_copy(update={"patch": 4}) for name in ("field", "bend") if (net := getattr(size, name))}
+    nets = {
+        name: net.model_copy(update={"patch": 4})
+        for name in ("field", "bend")
+        if (net := getattr(size, name))
+    }
     return size.model_copy(update={"codec": "pixels", "side": 128, **nets})
 
 

@@ -1,9 +1,8 @@
 """Training methods on a data set, into a folder from which a stopped or killed run goes on."""
 
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, nullcontext
-from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -23,6 +22,7 @@ from dfm_lab.images.hardware import Crew, describe, memory_advice
 from dfm_lab.images.pictures import encoded, sheet
 from dfm_lab.images.plan import Plan, make_plan
 from dfm_lab.images.prepared import Prepared, prepare, read_all
+from dfm_lab.images.progress import Progress, Report, quietly
 from dfm_lab.images.settings import checked_methods
 from dfm_lab.images.training import ImageTraining
 from dfm_lab.images.translator import Translator
@@ -34,29 +34,11 @@ SAVING_SHARE = 0.04
 ADVICE = "Try a smaller batch (--batch) or size (--size), or close other programs that use the device."
 
 
-@dataclass(frozen=True)
-class Progress:
-    """`doing` is "Downloading", "Preparing" or a method's label, and `share` how much of that is done.
-
-    note: a sentence to pass on to the user, once.
-    """
-
-    doing: str
-    share: float
-    method: str | None = None
-    seconds_left: float | None = None
-    losses: dict[str, list[float]] = field(default_factory=dict)
-    note: str | None = None
-
-
-Report = Callable[[Progress], object]
-
-
 def prepare_images(
-    data: str | PathLike[str], device: str | None = None, report: Report = id, **settings: Any
+    data: str | PathLike[str], device: str | None = None, report: Report = quietly, **settings: Any
 ) -> Prepared:
     """Download, check and encode a data set ahead of time. Training does this itself where it must."""
-    plan = make_plan(settings | {"data": data}, None, device, lambda *news: report(Progress(*news)))
+    plan = make_plan(settings | {"data": data}, None, device, report)
     with memory_advice(ADVICE):
         return _prepare(plan, codec_for(plan.size, plan.device), report)
 
@@ -66,7 +48,7 @@ def train_images(
     out: str | PathLike[str],
     methods: Iterable[str] | None = None,
     device: str | None = None,
-    report: Report = id,
+    report: Report = quietly,
     **settings: Any,
 ) -> dict[str, Card]:
     """Train each method in turn, or go on with what `out` holds. The keywords are those of `ImageSettings`.
@@ -74,11 +56,11 @@ def train_images(
     `report` is called about twice a second. A `KeyboardInterrupt`, from there too, saves before it ends.
     """
     folder, crew = Path(out), Crew()
-    report = report if crew.leads else id
+    report = report if crew.leads else quietly
     models = checkpoints.cards_in(folder)
     earlier = checkpoints.newest_card(folder)
     names = checked_methods(methods or (earlier.methods if earlier else None))
-    plan = make_plan(settings | {"data": data}, earlier, device, lambda *news: report(Progress(*news)))
+    plan = make_plan(settings | {"data": data}, earlier, device, report)
     left = [name for name in names if name not in models or models[name].step < plan.size.field_descent.steps]
     if left:
         with _locked(folder) if crew.leads else nullcontext(), memory_advice(ADVICE):
@@ -94,7 +76,7 @@ def train_images(
 
 
 def _prepare(plan: Plan, codec: Pixels, report: Report) -> Prepared:
-    prepared = prepare(plan.dataset, codec, lambda *news: report(Progress(*news)))
+    prepared = prepare(plan.dataset, codec, report)
     size, dataset = plan.size, plan.dataset
     notes = [f"Size {size.name}: {size.side} px in {size.codec}, on {describe(plan.device)}."]
     for q, name in enumerate(dataset.conditions):
@@ -136,7 +118,13 @@ class _Sitting:
     """One method's training, from its last checkpoint until it ends or is stopped."""
 
     def __init__(
-        self, plan: Plan, folder: Path, method: str, methods: list[str], training: ImageTraining, samples: np.ndarray
+        self,
+        plan: Plan,
+        folder: Path,
+        method: str,
+        methods: list[str],
+        training: ImageTraining,
+        samples: np.ndarray,
     ) -> None:
         self.plan, self.folder, self.method, self.methods = plan, folder, method, methods
         self.training, self.samples, self.leads = training, samples, training.crew.leads
@@ -185,12 +173,18 @@ class _Sitting:
             seconds=time.monotonic() - self.began, device=describe(plan.device), bend=training.measure_bend(),
         )  # fmt: skip
         state, clear = _arrays(training.state(), torch.float32), training.objective.clear
-        checkpoints.save(checkpoints.resume_file(self.folder, self.method), card, tensors=state, losses=losses, clear=clear)
+        checkpoints.save(
+            checkpoints.resume_file(self.folder, self.method), card, tensors=state, losses=losses, clear=clear
+        )
         weights = _arrays(training.average.state_dict(), torch.float16)
         checkpoints.save(checkpoints.model_file(self.folder, self.method), card, tensors=weights)
         if with_preview:
-            results = Translator(training.average, training.codec, solver_steps=8).translate_all(list(self.samples))
-            write_atomically(checkpoints.preview_file(self.folder, self.method), encoded(sheet([self.samples, results])))
+            results = Translator(training.average, training.codec, solver_steps=8).translate_all(
+                list(self.samples)
+            )
+            write_atomically(
+                checkpoints.preview_file(self.folder, self.method), encoded(sheet([self.samples, results]))
+            )
 
 
 def _arrays(tensors: dict[str, torch.Tensor], dtype: torch.dtype) -> dict[str, np.ndarray]:

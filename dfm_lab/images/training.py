@@ -12,15 +12,15 @@ from torch.optim.swa_utils import get_ema_multi_avg_fn
 
 from dfm_lab.flow.couplings import Coupling, draw_times
 from dfm_lab.flow.descent import Optimiser, record
-from dfm_lab.flow.interpolants import interpolate
-from dfm_lab.flow.losses import flow_matching_loss
+from dfm_lab.flow.interpolants import PathSample, interpolate
 from dfm_lab.flow.methods import Method
 from dfm_lab.flow.objectives import Objective
 from dfm_lab.images.bends import new_bend
 from dfm_lab.images.codecs import Pixels
+from dfm_lab.images.fields import new_field
 from dfm_lab.images.hardware import Crew, precision, seeded
+from dfm_lab.images.muon import Muon
 from dfm_lab.images.prepared import Prepared
-from dfm_lab.images.translator import new_field
 
 PAPER_LOSS_WEIGHT = 1e-4
 """On (14), in the authors' released settings. It slows γ once its gradient nears Adam's ε."""
@@ -36,17 +36,21 @@ class ImageTraining:
             self.field = new_field(size).to(device)
             self.bend = new_bend(size, conditions).to(device) if method.objective and conditions > 1 else None
         self.average = copy.deepcopy(self.field).requires_grad_(False).eval()
-        self.descents = {"field": Optimiser(self.field, size.field_descent, crew.average)}
+        self.descents = {
+            "field": (Muon if size.fast else Optimiser)(self.field, size.field_descent, crew.average)
+        }
         if self.bend:
             self.descents["bend"] = Optimiser(self.bend, size.bend_descent, crew.average)
-        self.predict: Callable[[Tensor, Tensor], Tensor] = self.field
+        self.loss: Callable[[PathSample, Tensor], Tensor] = self.field
         if size.name == "gpu" and device.type == "cuda" and _can_compile(device):
-            self.predict = torch.compile(self.field, mode="reduce-overhead", dynamic=False)
+            self.loss = torch.compile(self.field, mode="reduce-overhead", dynamic=False)
         effort = size.effort_weight and size.effort_weight / size.dim
         self.objective = Objective(method, effort, (size.sigma_space * math.sqrt(size.dim), size.sigma_time))
         self.generator = torch.Generator(device)
         self.batch = max(size.field_descent.batch // (conditions * crew.size), 2)
-        sources, targets = ([torch.from_numpy(a).to(device) for a in side] for side in (data.sources, data.targets))
+        sources, targets = (
+            [torch.from_numpy(a).to(device) for a in side] for side in (data.sources, data.targets)
+        )
         self.coupling = Coupling(method, sources, targets, self.generator, self.batch)
         self.losses: dict[str, list[float]] = {}
         self.unread: list[tuple[str, Tensor]] = []
@@ -65,13 +69,12 @@ class ImageTraining:
                 loss, parts = self.objective(self.bend, x, y, t)
                 self.descents["bend"].step(loss if size.effort_weight else PAPER_LOSS_WEIGHT * loss)
                 self.unread += [(name, part.detach()) for name, part in parts.items()]
-            t = t**size.time_power
             with torch.no_grad():
                 path = interpolate(self.bend, x, y, t)
             # Flattening drops the axis of conditions: the field never sees it.
+            mixed = PathSample(path.z.flatten(0, 1), path.velocity.flatten(0, 1))
             with precision(device, size.fast):
-                predicted = self.predict(path.z.flatten(0, 1), t.flatten(0, 1))
-            loss = flow_matching_loss(predicted, path.velocity.flatten(0, 1)) / size.dim
+                loss = self.loss(mixed, t.flatten(0, 1)) / size.dim
             self.descents["field"].step(loss)
             self.unread.append(("flow", loss.detach()))
         decay = min(size.ema, self.done / (self.done + 9))  # The first weights are soon forgotten.
@@ -111,7 +114,7 @@ class ImageTraining:
             tensor.copy_(torch.from_numpy(state[name]))  # type: ignore[index]
         self.crew.follow_leader(list(own.values()))
         for descent in self.descents.values():
-            descent.done = int(self.descents["field"].counts[0])
+            descent.done = int(descent.counts[descent.by_adam[0]])
 
     def _draw(self, seed: int) -> tuple[Tensor, Tensor, Tensor]:
         self.generator.manual_seed(seed)

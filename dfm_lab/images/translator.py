@@ -1,6 +1,7 @@
 """A trained model: carrying pictures along the flow, in either direction, with no label."""
 
 from collections.abc import Sequence
+from functools import partial
 from os import PathLike
 
 import numpy as np
@@ -11,25 +12,18 @@ from dfm_lab.errors import RunFileError, SettingsError
 from dfm_lab.flow.solver import solve
 from dfm_lab.images import checkpoints
 from dfm_lab.images.codecs import Pixels, codec_for
+from dfm_lab.images.fields import VelocityField, new_field
 from dfm_lab.images.hardware import best_device, memory_advice, precision
 from dfm_lab.images.pictures import Source, read_picture
-from dfm_lab.images.sizes import Size
-from dfm_lab.images.unet import Unet
 
 AT_ONCE = 32
 ADVICE = "Close other programs that use it, or translate on the CPU (--device cpu)."
 
 
-def new_field(size: Size) -> Unet:
-    side, channels = size.grid
-    field = Unet(size.field, side, channels, channels)
-    return field.to(memory_format=torch.channels_last) if size.fast else field  # type: ignore[call-overload]
-
-
 class Translator:
     """A picture is a file, a PIL image or an array of bytes. Results are (side, side, 3) arrays of bytes."""
 
-    def __init__(self, field: Unet, codec: Pixels, solver_steps: int | None = None) -> None:
+    def __init__(self, field: VelocityField, codec: Pixels, solver_steps: int | None = None) -> None:
         self.field, self.codec, self.side = field, codec, codec.size.side
         self.solver_steps = solver_steps or codec.size.solver_steps
 
@@ -54,10 +48,19 @@ class Translator:
         start = self.codec.encode(np.stack([read_picture(picture, self.side) for picture in pictures]))
         # On one picture the casts cost more than bfloat16 saves.
         with precision(self.codec.device, self.codec.size.fast and len(pictures) > 1):
-            return solve(self.field, start, frames, self.solver_steps, self.codec.size.scheme, reverse)
+            return solve(
+                partial(self.field.velocity, backwards=reverse),
+                start,
+                frames,
+                self.solver_steps,
+                self.codec.size.scheme,
+                reverse,
+            )
 
 
-def load_translator(folder: str | PathLike[str], method: str | None = None, device: str | None = None) -> Translator:
+def load_translator(
+    folder: str | PathLike[str], method: str | None = None, device: str | None = None
+) -> Translator:
     """A model from a training folder, or from "demo". With no `method`, DFM or else the first there is."""
     place = checkpoints.locate(folder)
     cards = checkpoints.trained_in(place)

@@ -63,7 +63,6 @@ class Unet(nn.Module):
         self.time = nn.Sequential(nn.Linear(2 * WAVES, time), nn.SiLU(), nn.Linear(time, time), nn.SiLU())
         self.enter = nn.Conv2d(area * inputs, width, 3, padding=1)
         self.positions = nn.Parameter(torch.zeros(1, width, self.cells, self.cells)) if shape.tuned else None
-        self.gates = _silent(nn.Linear(time, 2)) if shape.tuned else None
 
         def resampler(stride: int) -> nn.Module:
             plain = nn.AvgPool2d(2) if stride == 2 else nn.Identity()
@@ -78,7 +77,11 @@ class Unet(nn.Module):
             for _ in range(blocks):
                 self.down.append(Block(width, wide, time, shape, level in shape.attention))
                 kept.append(width := wide)
-        self.bottom = nn.ModuleList(Block(width, width, time, shape, attends) for attends in (True, False))
+        wide = shape.widths[-1]
+        self.bottom = nn.ModuleList(
+            [Block(width, wide, time, shape, True), Block(wide, wide, time, shape, False)]
+        )
+        width = wide
         for level, (wide, blocks) in reversed(levels):
             for _ in range(blocks + 1):
                 self.up.append(Block(width + kept.pop(), wide, time, shape, level in shape.attention))
@@ -94,7 +97,7 @@ class Unet(nn.Module):
         patches = z.reshape(len(z), self.cells, self.patch, self.cells, -1).transpose(2, 3).flatten(3)
         grid = patches.permute(0, 3, 1, 2)
         # Channels stay last in memory for speed, but group norm's forward-mode derivative needs them first.
-        h = self.enter(grid.contiguous() if self.gates is None else grid)
+        h = self.enter(grid.contiguous() if self.positions is None else grid)
         kept = [h := h if self.positions is None else h + self.positions.to(h.dtype)]
         for layer in self.down:
             kept.append(h := layer(h, time) if isinstance(layer, Block) else layer(h))
@@ -102,10 +105,5 @@ class Unet(nn.Module):
             h = layer(h, time)
         for layer in self.up:
             h = layer(torch.cat([h, kept.pop()], 1), time) if isinstance(layer, Block) else layer(h)
-        out = self.leave(h).permute(0, 2, 3, 1).unflatten(3, (self.patch, -1)).transpose(2, 3).flatten(1).float()
-        if self.gates is None:
-            return out
-        # Much of a velocity is z itself, times a function of t. It need not squeeze through the layers.
-        with torch.autocast(z.device.type, enabled=False):
-            keep, gain = self.gates(time.float()).chunk(2, 1)
-        return keep * z + (1 + gain) * out
+        cells = self.leave(h).permute(0, 2, 3, 1)
+        return cells.unflatten(3, (self.patch, -1)).transpose(2, 3).flatten(1).float()

@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterator
 
 from dfm_app.jobs.job import Job, Report
-from dfm_app.stage import picture, words
+from dfm_app.stage import charts, picture, words
 from dfm_lab.errors import LabError
 from dfm_lab.scoring import share_arrived
 from dfm_lab.trainer import train_live
@@ -30,7 +30,7 @@ def reports(job: Job) -> Iterator[Report | None]:
                 "status": words.status(snapshot.phase, snapshot.progress),
                 "progress": snapshot.progress,
                 "picture": picture.encode(run, paths, flowing),
-                "losses": picture.loss_curves(run.losses),
+                "losses": charts.loss_curves(run.losses),
             }
             if flowing:
                 view |= words.verdict(share_arrived(job.scene, paths.flow[-1]))

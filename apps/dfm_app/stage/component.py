@@ -33,7 +33,7 @@ WEB = Path(__file__).with_name("web")
 # The addresses change with the files, so a browser never mixes cached scripts with new ones.
 WEB_URL = f"/stage-{max(path.stat().st_mtime_ns for path in WEB.iterdir())}"
 PLOTLY_URL = f"/plotly-{version('plotly')}"
-HEAD = f'<link rel="stylesheet" href="{WEB_URL}/stage.css">'
+HEAD = "".join(f'<link rel="stylesheet" href="{WEB_URL}/{name}.css">' for name in ("stage", "booth"))
 
 
 def static_routes() -> list[Mount]:

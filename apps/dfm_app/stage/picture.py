@@ -14,7 +14,6 @@ from dfm_lab.scoring import APPROACH_POINTS
 
 ARROWS_ACROSS = {2: 19, 3: 8}
 ARROW_TIMES = 17
-CURVE_POINTS = 60
 
 
 def _field(run: Run, paths: Paths) -> dict[str, Any]:
@@ -65,14 +64,3 @@ def encode(run: Run, paths: Paths, flowing: bool) -> dict[str, Any]:
     if land := run.scene.terrain:
         picture["profiles"] = _profiles(land, paths.flow if flowing else paths.interpolant)
     return picture | {"flow": pack(paths.flow), "field": _field(run, paths)} if flowing else picture
-
-
-def loss_curves(losses: dict[str, list[float]]) -> dict[str, list[float]]:
-    """Each loss, averaged down to a few points."""
-    return {
-        name: [
-            float(f"{part.mean():.3g}")
-            for part in np.array_split(history, min(len(history) // 4 + 1, CURVE_POINTS))
-        ]
-        for name, history in losses.items()
-    }

@@ -1,7 +1,5 @@
 import hashlib
-import threading
 from dataclasses import replace
-from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 from driver import free_port
@@ -15,31 +13,17 @@ from dfm_lab.scenes.terrain.sources import opening_terrain
 
 
 @pytest.fixture
-def site(tmp_path, monkeypatch):
+def site(tmp_path, monkeypatch, web_server):
     """Stand-ins for both downloads on a local server. The dict maps a name to (body, promised length)."""
     write_las(tmp_path / "rainier", hill(190)[:34_183])
     write_geotiff(tmp_path / "rainier-summit", hill(50))
-    files = {name: ((tmp_path / name).read_bytes(), None) for name in DOWNLOADS}
-
-    class Handler(BaseHTTPRequestHandler):
-        def do_GET(self):
-            if self.path[1:] not in files:
-                return self.send_error(404)
-            body, length = files[self.path[1:]]
-            self.send_response(200)
-            self.send_header("Content-Length", length or len(body))
-            self.end_headers()
-            self.wfile.write(body)
-
-    with HTTPServer(("127.0.0.1", 0), Handler) as server:
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        monkeypatch.setenv("DFM_LAB_DATA", str(tmp_path / "cache"))
-        for name, download in DOWNLOADS.items():
-            sha256 = download.sha256 and hashlib.sha256(files[name][0]).hexdigest()
-            url = f"http://127.0.0.1:{server.server_port}/{name}"
-            monkeypatch.setitem(DOWNLOADS, name, replace(download, url=url, sha256=sha256))
-        yield files
-        server.shutdown()
+    address, files = web_server
+    files.update({name: ((tmp_path / name).read_bytes(), None) for name in DOWNLOADS})
+    monkeypatch.setenv("DFM_LAB_DATA", str(tmp_path / "cache"))
+    for name, download in DOWNLOADS.items():
+        sha256 = download.sha256 and hashlib.sha256(files[name][0]).hexdigest()
+        monkeypatch.setitem(DOWNLOADS, name, replace(download, url=f"{address}/{name}", sha256=sha256))
+    return files
 
 
 def test_a_download_reports_progress_and_is_then_cached_and_opened_first(site):

@@ -7,8 +7,8 @@ export function make(tag, properties = {}, ...children) {
 
 export const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 
-export function saveFile(name, text) {
-  const link = make("a", { download: name, href: URL.createObjectURL(new Blob([text])) });
+export function saveFile(name, content) {
+  const link = make("a", { download: name, href: URL.createObjectURL(new Blob([content])) });
   link.click();
   setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
 }

@@ -5,19 +5,25 @@ const [REST_BEFORE, TRAVEL, REST_AFTER] = [0.3, 3.6, 1.1];
 
 export class Player {
   seconds = REST_BEFORE;
+  backwards = false;
 
   constructor(root) {
     [this.button, this.scrub, this.clock] = [".play", ".scrub", ".clock"].map((name) => root.querySelector(name));
     this.button.onclick = () => this.toggle();
-    this.scrub.oninput = () => {
-      this.seconds = REST_BEFORE + TRAVEL * Number(this.scrub.value);
-      this.toggle(false);
-    };
+    this.scrub.oninput = () => this.seek(Number(this.scrub.value));
     this.toggle(true);
   }
 
   get t() {
-    return clamp((this.seconds - REST_BEFORE) / TRAVEL, 0, 1);
+    const share = clamp((this.seconds - REST_BEFORE) / TRAVEL, 0, 1);
+    return this.backwards ? 1 - share : share;
+  }
+
+  /** Pause at `t`. */
+  seek(t) {
+    this.seconds = REST_BEFORE + TRAVEL * (this.backwards ? 1 - t : t);
+    this.scrub.value = t;
+    this.toggle(false);
   }
 
   toggle(playing = !this.playing) {

@@ -1,22 +1,15 @@
-"""What each command of `dfm-lab` does. `cli.py` imports this only once it has a command to run."""
+"""`dfm-lab run`, `view` and `data`."""
 
 import json
 from argparse import Namespace
 from pathlib import Path
 
-from tqdm import tqdm
-
 import dfm_lab
+from dfm_app.commands.progress import progress_bar
 from dfm_lab.errors import LabError
 from dfm_lab.flow.methods import METHODS, compared
 from dfm_lab.scenes.terrain import downloads
 from dfm_lab.viz import presentation
-
-
-def _bar(label: str) -> tqdm:
-    return tqdm(
-        total=1, desc=f"{label:<14}", bar_format="{desc} {percentage:3.0f}% |{bar:30}| {elapsed}{postfix}"
-    )
 
 
 def _settings(args: Namespace, scene: dfm_lab.Scene, method: str) -> dfm_lab.Settings:
@@ -25,7 +18,7 @@ def _settings(args: Namespace, scene: dfm_lab.Scene, method: str) -> dfm_lab.Set
 
 
 def _train(scene: dfm_lab.Scene, settings: dfm_lab.Settings) -> "dfm_lab.Run":
-    with _bar(METHODS[settings.method].label) as bar:
+    with progress_bar(METHODS[settings.method].label) as bar:
         for snapshot in dfm_lab.train_live(scene, settings):
             bar.set_postfix_str(snapshot.phase, refresh=False)
             bar.update(snapshot.progress - bar.n)
@@ -39,7 +32,7 @@ def _scene(source: str) -> dfm_lab.Scene:
 
 
 def _fetch(name: str) -> Path:
-    with _bar(name) as bar:
+    with progress_bar(name) as bar:
         path = downloads.fetch(name, lambda share: bar.update(share - bar.n))
         bar.update(1 - bar.n)
     return path
@@ -61,7 +54,7 @@ def view(args: Namespace) -> None:
     scene = saved.scene if saved else _scene(args.scene)
     presentation.check(scene, args.out)
     paths = (saved or _train(scene, _settings(args, scene, args.method))).paths()
-    with _bar("Rendering" if args.out else "Window open") as bar:
+    with progress_bar("Rendering" if args.out else "Window open") as bar:
         for share in presentation.present(scene, paths, args.out):
             bar.update(share - bar.n)
         bar.update(1 - bar.n)
