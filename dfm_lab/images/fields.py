@@ -33,11 +33,13 @@ class EndsField(VelocityField):
     Faces and cartoons each fill a thin sheet in the space of pictures. A solver soon strays off the paths
     between them, where a plain v was never taught, and carries every error to the end. Here it steers
     towards the end that it is bound for, and the network learns that end from a z with noise on it, so errors
-    fade instead. Without the noise, each half of the loss is (7) with a weight in t.
+    fade instead. Without the noise, each half of the loss is (7), weighted down near its end.
     """
 
     OUTPUTS = 2
     BEHIND_WEIGHT = 0.25
+    NEAREST = 0.3
+    """The loss counts an end as at least this far off in t, since 1/(1 − t) has no bound."""
 
     def __init__(self, size: Size) -> None:
         super().__init__(size)
@@ -55,9 +57,9 @@ class EndsField(VelocityField):
     def forward(self, path: PathSample, t: Tensor) -> Tensor:
         z, v = path.z, path.velocity
         ahead, behind = self.ends(z + 2 * self.noise * (t * (1 - t)).sqrt() * torch.randn_like(z), t)
-        return flow_matching_loss(ahead - z, (1 - t) * v) + self.BEHIND_WEIGHT * flow_matching_loss(
-            z - behind, t * v
-        )
+        left, gone = (1 - t).clamp(min=self.NEAREST), t.clamp(min=self.NEAREST)
+        forwards = flow_matching_loss((ahead - z) / left, (1 - t) / left * v)
+        return forwards + self.BEHIND_WEIGHT * flow_matching_loss((z - behind) / gone, t / gone * v)
 
 
 def new_field(size: Size) -> VelocityField:

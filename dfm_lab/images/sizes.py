@@ -57,9 +57,9 @@ class Size(Record):
     field_descent: Descent
     bend_descent: Descent
     ema: float
-    sigma_space: float = 0.3
+    sigma_space: float = 0.15
     sigma_time: float = 0.1
-    effort_weight: float | None = 1.5
+    effort_weight: float | None = 7.0
     noise: float | None = 1.0
     scheme: Literal["euler", "rk4"] = "euler"
     solver_steps: int = Field(16, gt=0, le=1024)
@@ -93,13 +93,13 @@ class Size(Record):
 def _tuned(steps: int, batch: int, rate: float, warm_up: int) -> dict[str, Descent]:
     return {
         "field_descent": Descent(steps, batch, rate, (0.9, 0.98), annealed=True, warm_up=warm_up, clip=1.0),
-        "bend_descent": Descent(steps, batch, 0.003, annealed=True),
+        "bend_descent": Descent(steps, batch, 0.006, annealed=True),
     }
 
 
 _GPU_NET = UnetShape(widths=(128, 256, 256), blocks=(2, 2, 2), attention=(2,), head=64, dropout=0.1)
 _GPU = Size(
-    name="gpu", codec="latents", side=LATENT_SIDE, most=30_000, field=_GPU_NET, ema=0.9995,
+    name="gpu", codec="latents", side=LATENT_SIDE, most=30_000, field=_GPU_NET, ema=0.999, noise=0.6,
     **_tuned(steps=40_000, batch=128, rate=1.5e-3, warm_up=300),
 )  # fmt: skip
 _PAPER = Size(
@@ -133,16 +133,16 @@ def _in_pixels(size: Size) -> Size:
 
 _ALL = (
     Size(
-        name="demo", codec="pixels", side=64, most=2000, ema=0.99,
-        field=UnetShape(widths=(48, 64, 96), blocks=(0, 0, 1), patch=4),
-        **_tuned(steps=1000, batch=16, rate=4e-3, warm_up=40),
+        name="demo", codec="pixels", side=64, most=2000, ema=0.985, noise=3.0,
+        field=UnetShape(widths=(64,), blocks=(1,), patch=8),
+        **_tuned(steps=700, batch=16, rate=4e-3, warm_up=30),
     ),
     Size(
-        name="laptop", codec="pixels", side=64, most=20_000, ema=0.998,
-        field=UnetShape(widths=(64, 96, 128), blocks=(0, 1, 1), patch=4),
-        **_tuned(steps=7000, batch=32, rate=2e-3, warm_up=150),
+        name="laptop", codec="pixels", side=64, most=20_000, ema=0.996, noise=0.9,
+        field=UnetShape(widths=(64, 96, 128), blocks=(0, 0, 0), patch=4),
+        **_tuned(steps=4000, batch=32, rate=2e-3, warm_up=150),
     ),
-    _GPU,
+    _GPU.model_copy(update={"sigma_space": 0.2, "effort_weight": 4.0}),  # Latents spread more than pixels.
     _in_pixels(_GPU),
     _PAPER,
     _in_pixels(_PAPER),

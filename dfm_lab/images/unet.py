@@ -61,7 +61,7 @@ class Unet(nn.Module):
         self.patch, self.cells = shape.patch, side // shape.patch
         width, time, area = shape.widths[0], 2 * shape.widths[0], shape.patch**2
         self.time = nn.Sequential(nn.Linear(2 * WAVES, time), nn.SiLU(), nn.Linear(time, time), nn.SiLU())
-        self.enter = nn.Conv2d(area * inputs, width, 3, padding=1)
+        self.enter = nn.Conv2d(area * inputs, width, 1 if shape.patch > 4 else 3, padding="same")
         self.positions = nn.Parameter(torch.zeros(1, width, self.cells, self.cells)) if shape.tuned else None
 
         def resampler(stride: int) -> nn.Module:
