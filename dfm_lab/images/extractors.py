@@ -49,6 +49,12 @@ def needs_extra(what: str) -> Iterator[None]:
         raise ImageError(
             f'{what} needs {error.name or "a library"}. In the lab\'s folder, run: pip install ".[evaluate]"'
         ) from None
+    except RuntimeError as error:
+        if "torchvision" not in str(error):
+            raise
+        raise ImageError(
+            f"{what} needs the build of torchvision that goes with torch {torch.__version__}."
+        ) from None
     except OSError as error:
         raise ImageError(f"Cannot get the weights of {what}: {str(error).splitlines()[0]}") from None
 
