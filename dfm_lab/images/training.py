@@ -2,6 +2,7 @@
 
 import copy
 import math
+import shutil
 from collections.abc import Callable
 from importlib.util import find_spec
 
@@ -124,5 +125,6 @@ class ImageTraining:
 
 
 def _can_compile(device: torch.device) -> bool:
-    """The compiler needs Triton, which not every build of torch has, and Triton needs Ampere or later."""
-    return find_spec("triton") is not None and torch.cuda.get_device_capability(device) >= (8, 0)
+    """The compiler needs Triton, which not every build of torch has. Triton needs a C compiler, and Ampere."""
+    tools = find_spec("triton") and (shutil.which("gcc") or shutil.which("clang"))
+    return bool(tools) and torch.cuda.get_device_capability(device) >= (8, 0)
