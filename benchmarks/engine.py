@@ -44,7 +44,7 @@ def measure(conditions: int, points: int, folder: Path) -> None:
     for suffix in ("json", "csv", "npz"):
         with timed(f"load .{suffix}"):
             scene = dfm_lab.load_scene(folder / f"scene.{suffix}")
-    for method in reversed([name for name, own in METHODS.items() if not own.needs_terrain]):
+    for method in reversed([name for name, own in METHODS.items() if own.suits(on_terrain=False)]):
         with timed(f"train {method}"):
             run = dfm_lab.train(scene, method)
     with timed("metrics"):

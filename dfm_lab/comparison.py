@@ -7,6 +7,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from dfm_lab import verdicts
 from dfm_lab.files import write_atomically
 from dfm_lab.flow.methods import METHODS, compared
 from dfm_lab.paths import paths_csv, waypoints_csv
@@ -39,12 +40,16 @@ class Comparison(dict[str, Run]):
         write_atomically(Path(folder, "report.json"), json.dumps(self.report(), indent=2).encode())
 
     def __repr__(self) -> str:
-        return text_table([{"method": METHODS[name].label, **_cells(run)} for name, run in self.items()])
+        rows = [{"method": METHODS[name].label, **_cells(run)} for name, run in self.items()]
+        said = [text for run in list(self.values())[:1] for text in verdicts.remarks(run.scene).values()]
+        return "\n\n".join([text_table(rows), *said])
 
 
 def _cells(run: Run) -> dict[str, str]:
     figures = {figure.name: figure.text for figure in run.metrics.figures()}
-    return {"arrived": f"{run.metrics.arrived:.1%}", **figures, "seconds": f"{run.seconds:.2f}"}
+    arrived = {"arrived": f"{run.metrics.arrived:.1%}"}
+    ordered = figures | arrived if verdicts.judged_by_distance(run.scene) else arrived | figures
+    return ordered | {"seconds": f"{run.seconds:.2f}"}
 
 
 def compare(scene: Scene, methods: Iterable[str] | None = None, **settings: Any) -> Comparison:

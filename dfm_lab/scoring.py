@@ -34,7 +34,7 @@ def _test_targets(scene: Scene, seed: int) -> tuple[list[np.ndarray], float]:
     """A sample of each target, and the EMD floor. Methods that are compared share both."""
     samples, floors, most = [], [], _sample_size(scene)
     drawn = scene.sample("target", 2 * most, np.random.default_rng([seed, 4]))
-    for shapes, points in zip(scene.shapes("target"), drawn, strict=True):
+    for (shapes, _), points in zip(scene.makers("target"), drawn, strict=True):
         # The floor needs two samples with no point in common, and EMD is taken at the same size.
         cloud = lone_cloud(shapes)
         size = most if cloud is None else int(np.clip(len(cloud) // 2, 1, most))

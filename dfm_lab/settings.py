@@ -48,14 +48,19 @@ class Settings(Record):
     def for_scene(self, scene: Scene) -> Self:
         """The settings as this method uses them on `scene`. Two requests that agree here give one result."""
         method = METHODS[self.method]
-        if method.needs_terrain and not scene.terrain:
-            raise SettingsError(f"{method.label} follows the ground, so it needs a scene on a terrain.")
+        if not method.suits(on_terrain=bool(scene.terrain)):
+            why = (
+                "knows nothing of the ground, so it needs a scene without"
+                if scene.terrain
+                else "follows the ground, so it needs a scene on"
+            )
+            raise SettingsError(f"{method.label} {why} a terrain.")
         space, time = self.recipe_for(scene).bandwidths(scene.radius, scene.dim)
         avoids = method.avoids_collisions
         used = {
             "sigma_space": (self.sigma_space or space) if avoids else None,
             "sigma_time": (self.sigma_time or time) if avoids else None,
             "balance": self.balance if avoids and scene.terrain else 0.5,
-            "schedule": self.schedule if method.objective else "two-stage",
+            "schedule": {None: "two-stage", "joint": "interleaved"}.get(method.objective, self.schedule),
         }
         return self.model_copy(update=used)

@@ -66,7 +66,13 @@ def train_live(scene: Scene, settings: Settings) -> Iterator[Snapshot]:
             settings.balance,
         )
         training = Training(
-            objective, recipe, sources, targets, settings.seed, usable_device(settings.device)
+            objective,
+            recipe,
+            sources,
+            targets,
+            settings.seed,
+            usable_device(settings.device),
+            settings.schedule == "interleaved",
         )
 
     def run_with(weights: list[torch.Tensor], losses: dict[str, list[float]], seconds: float) -> Run:
@@ -75,7 +81,7 @@ def train_live(scene: Scene, settings: Settings) -> Iterator[Snapshot]:
             weight.copy_(earlier)
         return Run(scene, settings, frame, model.cpu(), losses, seconds)
 
-    for phase in training.run(interleaved=settings.schedule == "interleaved"):
+    for phase in training.run():
         # Most snapshots only move a progress bar, so the model is copied only for those that are opened.
         weights = [weight.detach().clone() for weight in training.model.parameters()]
         losses = {name: history.copy() for name, history in training.losses.items()}
@@ -92,9 +98,6 @@ def _recipe(settings: Settings, scene: Scene) -> Recipe:
         recipe,
         field=replace(recipe.field, steps=steps, rate=settings.learning_rate or recipe.field.rate),
         extra_steps=0 if settings.steps else recipe.extra_steps,
-        bend=replace(recipe.bend, steps=min(recipe.bend.steps, steps))
-        if settings.schedule == "interleaved"
-        else recipe.bend,
     )
 
 

@@ -29,6 +29,11 @@ class Bend(nn.Module):
         gamma, rate, *_ = torch.func.jvp(lambda s: self(x, y, s), (t.contiguous(),), (torch.ones_like(t),))
         return gamma, rate
 
+    def path(self, x: Tensor, y: Tensor, t: Tensor) -> PathSample:
+        """I and ∂ₜI = y − x + (1 − 2t)γ + t(1 − t)∂ₜγ."""
+        gamma, rate = self.with_rate(x, y, t)
+        return PathSample(position(x, y, t, gamma), y - x + (1 - 2 * t) * gamma + t * (1 - t) * rate)
+
 
 def position(x: Tensor, y: Tensor, t: Tensor, gamma: Tensor | None = None) -> Tensor:
     """Equation (17), I = (1 − t)x + ty + t(1 − t)γ; without γ, the straight line (8)."""
@@ -37,11 +42,7 @@ def position(x: Tensor, y: Tensor, t: Tensor, gamma: Tensor | None = None) -> Te
 
 
 def interpolate(bend: Bend | None, x: Tensor, y: Tensor, t: Tensor) -> PathSample:
-    """I and ∂ₜI = y − x + (1 − 2t)γ + t(1 − t)∂ₜγ."""
-    if bend is None:
-        return PathSample(position(x, y, t), y - x)
-    gamma, rate = bend.with_rate(x, y, t)
-    return PathSample(position(x, y, t, gamma), y - x + (1 - 2 * t) * gamma + t * (1 - t) * rate)
+    return PathSample(position(x, y, t), y - x) if bend is None else bend.path(x, y, t)
 
 
 def cosines(t: Tensor, modes: int) -> tuple[Tensor, Tensor]:
@@ -60,6 +61,22 @@ class NetworkBend(Bend):
 
     def forward(self, x: Tensor, y: Tensor, t: Tensor) -> Tensor:
         return self.mlp(torch.cat([x, y, t], -1))
+
+
+class PrivateBend(Bend):
+    """A free γ for each condition (13): a network of (x, y) gives each pair the coefficients of its own curve."""
+
+    def __init__(self, conditions: int, dim: int, shape: Architecture, generator: torch.Generator) -> None:
+        super().__init__()
+        self.mlps = nn.ModuleList(
+            Mlp(2 * dim, shape.modes * dim, shape, generator) for _ in range(conditions)
+        )
+
+    def with_rate(self, x: Tensor, y: Tensor, t: Tensor) -> tuple[Tensor, Tensor]:
+        own = torch.stack([mlp(pairs) for mlp, pairs in zip(self.mlps, torch.cat([x, y], -1), strict=True)])
+        own = own.unflatten(-1, (-1, x.shape[-1]))
+        waves, rates = cosines(t, own.shape[-2])
+        return (waves[..., None] * own).sum(-2), (rates[..., None] * own).sum(-2)
 
 
 class CurveBend(Bend):

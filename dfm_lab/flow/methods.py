@@ -11,20 +11,22 @@ class Method:
     label: str
     within_conditions: bool
     coupling: Literal["independent", "ot"]
-    objective: Literal["collision", "land"] | None
+    objective: Literal["collision", "land", "consensus", "joint"] | None
     summary: str
 
     @property
     def avoids_collisions(self) -> bool:
         return self.objective == "collision"
 
-    @property
-    def needs_terrain(self) -> bool:
-        return self.objective == "land"
+    def suits(self, on_terrain: bool) -> bool:
+        """Criteria (10) and (12) know nothing of the ground."""
+        return self.objective not in (("consensus", "joint") if on_terrain else ("land",))
 
 
 METHODS = {
     "dfm": Method("DFM", True, "independent", "collision", "learned curves that avoid each other"),
+    "dfm-bilevel": Method("DFM-bilevel", True, "independent", "consensus", "paths that agree on one field"),
+    "dfm-joint": Method("DFM-joint", True, "independent", "joint", "paths and field on one loss"),
     "fm-cond": Method("FM-cond", True, "independent", None, "straight lines, random pairs per condition"),
     "fm-cond-ot": Method("FM-cond-OT", True, "ot", None, "straight lines, OT pairs per condition"),
     "fm": Method("FM", False, "independent", None, "straight lines, conditions ignored"),

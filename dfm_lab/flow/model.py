@@ -3,8 +3,9 @@
 import torch
 from torch import nn
 
+from dfm_lab.flow.bilevel import WarpedBend
 from dfm_lab.flow.fields import Field
-from dfm_lab.flow.interpolants import Bend, CurveBend, NetworkBend
+from dfm_lab.flow.interpolants import Bend, CurveBend, NetworkBend, PrivateBend
 from dfm_lab.flow.methods import Method
 from dfm_lab.flow.pieces import Pieces
 from dfm_lab.flow.recipes import Architecture
@@ -26,8 +27,12 @@ class Model(nn.Module):
         self.shape = shape
         self.field = Field(dim, shape, generator)
         self.bend: Bend | None = None
+        if method.objective == "consensus":
+            self.bend = WarpedBend(conditions, dim, generator)
+        elif method.objective == "joint":
+            self.bend = PrivateBend(conditions, dim, shape, generator)
         # With nothing to collide with and no ground to follow, the interpolant stays straight.
-        if method.objective and (conditions > 1 or shape.grounded):
+        elif method.objective and (conditions > 1 or shape.grounded):
             curves = shape.bend == "curves"
             self.bend = (
                 CurveBend(sources, targets, shape, generator)

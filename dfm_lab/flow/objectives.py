@@ -1,12 +1,14 @@
 """What γ is fitted on, for each method and recipe."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from torch import Tensor
 
+from dfm_lab.flow.bilevel import WarpedBend
 from dfm_lab.flow.ground import Ground
 from dfm_lab.flow.interpolants import Bend, interpolate, position
-from dfm_lab.flow.losses import avoidance_loss, clear_level, collision_loss
+from dfm_lab.flow.losses import avoidance_loss, clear_level, collision_loss, flow_matching_loss
 from dfm_lab.flow.methods import Method
 
 PAPER_COLLISION_WEIGHT = 5000
@@ -21,6 +23,7 @@ class Objective:
 
     effort_weight: `None` descends on (14) as Algorithm 1 samples it; a weight selects `avoidance_loss`.
     balance: weighs the ground against avoidance, from 0 to 1; at ½ the weights are the recipe's own.
+    field: v, which only loss (10) reads.
     """
 
     method: Method
@@ -29,9 +32,17 @@ class Objective:
     ground: Ground | None = None
     balance: float = 0.5
     clear: float | None = None
+    field: Callable[[Tensor, Tensor], Tensor] | None = None
 
     def __call__(self, bend: Bend, x: Tensor, y: Tensor, t: Tensor) -> tuple[Tensor, dict[str, Tensor]]:
         """The loss to descend on, and its named parts for the loss curves."""
+        if isinstance(bend, WarpedBend):
+            gap = bend.consensus_gap(x, y)
+            return gap + bend.effort(), {"consensus gap": gap}
+        if self.field and self.method.objective == "joint":
+            # Loss (10) is the field's own loss, summed over the conditions, so γ adds no curve of its own.
+            path = interpolate(bend, x, y, t)
+            return flow_matching_loss(self.field(path.z, t), path.velocity), {}
         if self.ground and self.method.objective == "land":
             path = interpolate(bend, x, y, t)
             energy = self.ground.land_energy(path.z, path.velocity)

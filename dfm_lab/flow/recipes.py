@@ -106,6 +106,12 @@ RECIPES = {
 }
 
 
+CONSENSUS = Descent(steps=160, batch=1536, rate=0.02, betas=(0.85, 0.98), annealed=True)
+"""For γ under criterion (12), in either recipe. The paper does not run that criterion."""
+JOINT_SLOWDOWN = 10
+"""Under loss (10), γ takes the field's steps at a rate this many times lower, as in the paper's recipe."""
+
+
 def _on_terrain(recipe: Recipe, shape: dict[str, float], **changes: Any) -> Recipe:
     return replace(
         recipe, architecture=recipe.architecture.model_copy(update=shape | {"grounded": True}), **changes

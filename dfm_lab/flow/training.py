@@ -7,6 +7,7 @@ from typing import Literal
 import torch
 from torch import Tensor
 
+from dfm_lab.flow.bilevel import WarpedBend
 from dfm_lab.flow.budget import difficulty
 from dfm_lab.flow.couplings import Coupling, draw_times
 from dfm_lab.flow.descent import Optimiser, record
@@ -15,7 +16,7 @@ from dfm_lab.flow.losses import flow_matching_loss
 from dfm_lab.flow.model import Model
 from dfm_lab.flow.objectives import Objective
 from dfm_lab.flow.pieces import Pieces
-from dfm_lab.flow.recipes import Recipe
+from dfm_lab.flow.recipes import CONSENSUS, JOINT_SLOWDOWN, Recipe
 from dfm_lab.flow.threads import one_thread
 
 Phase = Literal["interpolant", "field", "both"]
@@ -35,9 +36,10 @@ class Training:
         targets: Sequence[Tensor],
         seed: int,
         device: torch.device,
+        interleaved: bool,
     ) -> None:
         method = objective.method
-        self.objective, self.device = objective, device
+        self.objective, self.device, self.interleaved = objective, device, interleaved
         self.generator = torch.Generator().manual_seed(seed)
         self.conditions = len(sources)
         starts, ends = Pieces.find(sources, self.generator), Pieces.find(targets, self.generator)
@@ -53,19 +55,28 @@ class Training:
                 bend.targets = Pieces.find(self.coupling.draw(self.batch)[1].unbind(), self.generator)
             if objective.ground and method.avoids_collisions:
                 bend.start_along(objective.ground.detour)
-        self.model.to(device)
-        self.field_descent = Optimiser(self.model.field, replace(recipe.field, steps=steps))
-        self.bend_descent = Optimiser(self.model.bend, recipe.bend) if self.model.bend else None
         self.losses: dict[str, list[float]] = {}
+        plan, bend_plan = replace(recipe.field, steps=steps), recipe.bend
+        if isinstance(bend, WarpedBend):
+            bend_plan = CONSENSUS
+            pairs = self.coupling.draw(bend_plan.batch // self.conditions)
+            self.losses["consensus gap"] = bend.start(*pairs, self.generator)
+        if method.objective == "joint":
+            objective.field, bend_plan = self.model.field, replace(plan, rate=plan.rate / JOINT_SLOWDOWN)
+        self.model.to(device)
+        self.field_descent = Optimiser(self.model.field, plan)
+        if interleaved:  # γ cannot go on after the field has ended.
+            bend_plan = replace(bend_plan, steps=min(bend_plan.steps, steps))
+        self.bend_descent = Optimiser(bend, bend_plan) if bend else None
 
     @property
     def progress(self) -> float:
         descents = [descent for descent in (self.bend_descent, self.field_descent) if descent]
         return sum(descent.done for descent in descents) / sum(descent.plan.steps for descent in descents)
 
-    def run(self, interleaved: bool = False) -> Iterator[Phase]:
+    def run(self) -> Iterator[Phase]:
         """Train, pausing after every few steps. No torch state is held while it is paused."""
-        bend, field = self.bend_descent, self.field_descent
+        bend, field, interleaved = self.bend_descent, self.field_descent, self.interleaved
         while field.left:
             phase: Phase = "field" if not (bend and bend.left) else "both" if interleaved else "interpolant"
             with one_thread(), torch.enable_grad():

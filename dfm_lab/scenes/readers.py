@@ -17,7 +17,23 @@ from dfm_lab.scenes.terrain.formats import READERS as TERRAIN_READERS
 from dfm_lab.scenes.terrain.sources import TERRAINS, load_terrain
 
 PRESET_FOLDER = Path(__file__).parent / "presets"
-PRESETS = ("paper-2d", "paper-3d", "head-on", "four-way", "bystander", "curves", "hard")
+PRESETS = (
+    "paper-2d",
+    "paper-3d",
+    "head-on",
+    "four-way",
+    "bystander",
+    "curves",
+    "hard",
+    "map-1",
+    "map-2",
+    "map-3",
+    "map-alike",
+    "map-twist",
+    "map-3d",
+    "map-mirror",
+    "figure-4",
+)
 
 
 def load_scene(source: str | PathLike[str]) -> Scene:

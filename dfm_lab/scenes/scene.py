@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -15,7 +15,9 @@ from pydantic import Field, model_validator
 from dfm_lab.errors import SceneError
 from dfm_lab.files import write_atomically
 from dfm_lab.records import Record, check_format, plain_errors
-from dfm_lab.scenes.shapes import Cloud, Points, Shape, Stroke, lone_cloud, sample_shapes
+from dfm_lab.scenes.maps import TrueMap
+from dfm_lab.scenes.overlap import OVERLAPPING, mingling
+from dfm_lab.scenes.shapes import MAX_COORDINATE, Cloud, Shape, Stroke, lone_cloud, sample_shapes
 from dfm_lab.scenes.terrain.land import LENGTH, Terrain
 from dfm_lab.scenes.terrain.zones import in_zones
 
@@ -34,24 +36,16 @@ class Condition(Record):
     target: tuple[Shape, ...] = ()
 
 
-class AffineMap(Record):
-    """A known true map, g*(x) = matrix·x + shift. Only the translation error ever reads it."""
-
-    kind: Literal["affine"] = "affine"
-    matrix: Points
-    shift: tuple[float, ...]
-
-    def __call__(self, points: np.ndarray) -> np.ndarray:
-        return points @ self.matrix.T + self.shift
-
-
 class Scene(Record):
-    """On a terrain the scene is 3D and in the terrain's frame, and 2D shapes lie on the ground."""
+    """On a terrain the scene is 3D and in the terrain's frame, and 2D shapes lie on the ground.
+
+    With a true map, a condition may leave out its target, which is then the map's image of its source.
+    """
 
     name: str = ""
     description: str = ""
     conditions: tuple[Condition, ...]
-    true_map: AffineMap | None = None
+    true_map: TrueMap | None = None
     no_go: tuple[Stroke, ...] = ()
     terrain: Terrain | None = None
 
@@ -67,7 +61,8 @@ class Scene(Record):
             name = condition.name
             if self.names.count(name) > 1:
                 raise ValueError(f"Two conditions are named “{name}”.")
-            if missing := [side for side in SIDES if not getattr(condition, side)]:
+            needed = SIDES[:1] if self.true_map and not self.terrain else SIDES
+            if missing := [side for side in needed if not getattr(condition, side)]:
                 raise ValueError(f"Condition “{name}” has no {' and no '.join(missing)}.")
             for side in SIDES:
                 if other := {shape.dim for shape in getattr(condition, side)} - dims:
@@ -75,8 +70,10 @@ class Scene(Record):
                         f"Mixed dimensions: the {side} of “{name}” is {other.pop()}D, "
                         f"but the scene begins in {self.dim}D."
                     )
-        if self.true_map and {*self.true_map.matrix.shape, len(self.true_map.shift)} != {self.dim}:
-            raise ValueError(f"The true map needs a {self.dim}×{self.dim} matrix and {self.dim} shifts.")
+        if self.true_map:
+            self.true_map.check(self.dim)
+        if self.generates_targets and not (np.abs(self.overview) <= MAX_COORDINATE).all():
+            raise ValueError(f"The true map sends points beyond {MAX_COORDINATE:g}.")
         if self.no_go and (not self.terrain or any(zone.dim != 2 for zone in self.no_go)):
             raise ValueError("No-go zones are 2D strokes, and need a scene on a terrain.")
         if self.terrain:
@@ -127,6 +124,11 @@ class Scene(Record):
         """A copy with some fields replaced, such as `no_go`, and checked again."""
         return type(self)(**{name: getattr(self, name) for name in Scene.model_fields} | changes)
 
+    def with_true_map(self, **moves: Any) -> Self:
+        """A copy whose targets are made from its sources. The keywords are those of `Moves`, or `AffineMap`."""
+        conditions = [condition.model_copy(update={"target": ()}) for condition in self.conditions]
+        return self.changed(conditions=conditions, true_map=moves, description="")
+
     @classmethod
     def from_document(cls, document: object) -> Self:
         return cls(**check_format(document, FORMAT, VERSION, SceneError))
@@ -155,21 +157,42 @@ class Scene(Record):
     def shapes(self, side: Side) -> list[tuple[Shape, ...]]:
         return [getattr(condition, side) for condition in self.conditions]
 
+    @property
+    def generates_targets(self) -> bool:
+        return not all(self.shapes("target"))
+
+    def makers(self, side: Side) -> list[tuple[tuple[Shape, ...], Callable[[np.ndarray], np.ndarray]]]:
+        """For each condition, the shapes that this side is drawn from, and what is then done to the points."""
+        return [
+            (own.source, self.true_map) if self.true_map and not shapes else (shapes, self._placed)
+            for own, shapes in zip(self.conditions, self.shapes(side), strict=True)
+        ]
+
     def sample(self, side: Side, count: int, seed: int | np.random.Generator = 0) -> list[np.ndarray]:
         """`count` points from this side of each condition."""
         rng = np.random.default_rng(seed)
-        return [sample_shapes(shapes, rng, count, self._placed) for shapes in self.shapes(side)]
+        drawn = [sample_shapes(shapes, rng, count, place) for shapes, place in self.makers(side)]
+        # One seed would otherwise give a generated target in its source's order.
+        return [
+            own if shapes else rng.permutation(own)
+            for own, shapes in zip(drawn, self.shapes(side), strict=True)
+        ]
 
     def _placed(self, points: np.ndarray) -> np.ndarray:
         return self.terrain.drape(points) if self.terrain and points.shape[1] == 2 else points
 
     def training_points(self, side: Side, rng: np.random.Generator) -> list[np.ndarray]:
         return [
-            sample_shapes(shapes, rng, TRAINING_POINTS, self._placed)
+            sample_shapes(shapes, rng, TRAINING_POINTS, place)
             if (cloud := lone_cloud(shapes)) is None
-            else self._placed(cloud)
-            for shapes in self.shapes(side)
+            else place(cloud if own else rng.permutation(cloud))
+            for own, (shapes, place) in zip(self.shapes(side), self.makers(side), strict=True)
         ]
+
+    @cached_property
+    def overlaps(self) -> bool:
+        """Whether conditions overlap at the start or at the end."""
+        return any(mingling(self.sample(side, 400)) > OVERLAPPING for side in SIDES)
 
     @cached_property
     def overview(self) -> np.ndarray:

@@ -64,7 +64,11 @@ class Blob(Record):
         return len(self.centre)
 
     def sample(self, rng: np.random.Generator, count: int) -> np.ndarray:
-        offsets = rng.standard_normal((count, self.dim)) * self.spread
+        return self.placed(rng.standard_normal((count, self.dim)))
+
+    def placed(self, steps: np.ndarray) -> np.ndarray:
+        """The points that lie these numbers of standard deviations along the blob's own axes."""
+        offsets = steps * self.spread
         if self.dim > 1:
             cos, sin = np.cos(np.radians(self.angle)), np.sin(np.radians(self.angle))
             offsets[:, :2] = offsets[:, :2] @ [[cos, sin], [-sin, cos]]

@@ -8,6 +8,7 @@ from dfm_app.stage import charts, picture, words
 from dfm_lab.errors import LabError
 from dfm_lab.scoring import share_arrived
 from dfm_lab.trainer import train_live
+from dfm_lab.verdicts import judged_by_distance
 
 # A picture costs as much as fifty training steps. So there is one at each of these points of the
 # training, where most changes, and otherwise one only after this many seconds without.
@@ -28,19 +29,15 @@ def reports(job: Job) -> Iterator[Report | None]:
             view = {
                 "state": "training",
                 "status": words.status(snapshot.phase, snapshot.progress),
+                "seed": job.settings.seed,
                 "progress": snapshot.progress,
                 "picture": picture.encode(run, paths, flowing),
                 "losses": charts.loss_curves(run.losses),
             }
-            if flowing:
+            if flowing and not judged_by_distance(job.scene):
                 view |= words.verdict(share_arrived(job.scene, paths.flow[-1]))
             yield Report(view)
             due, shown = time.monotonic() + INTERVAL, snapshot.progress
-        scored = {
-            "state": "done",
-            "figures": [vars(figure) for figure in run.metrics.figures()],
-            **words.verdict(run.metrics.arrived),
-        }
-        yield Report(view | scored, paths)
+        yield Report(view | {"state": "done", **words.outcome(job.scene, run.metrics)}, paths)
     except LabError as error:
         yield Report.failure(str(error))

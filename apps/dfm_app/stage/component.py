@@ -61,7 +61,7 @@ class Stage:
             "methods": {
                 key: {"label": method.label, "summary": method.summary, "avoids": method.avoids_collisions}
                 for key, method in METHODS.items()
-                if on_terrain or not method.needs_terrain
+                if method.suits(on_terrain)
             },
             "maxConditions": MAX_SWARMS if on_terrain else MAX_CONDITIONS,
             "swarmSpreads": SPREADS,

@@ -28,6 +28,13 @@ def _with_shapes(conditions: list[dict[str, Any]], convert: Callable[[Any], Any]
     return [own | {side: [convert(shape) for shape in own[side]] for side in SIDES} for own in conditions]
 
 
+def _panels(scene: Scene, preset: str | None) -> list[str] | None:
+    """The methods that a scene is about, where they are not the usual three."""
+    if preset == "figure-4":
+        return ["dfm-joint"] * 3
+    return ["dfm-bilevel", "dfm", "fm-cond"] if scene.generates_targets else None
+
+
 class Shelf:
     """The most recently used clouds or terrains, up to a total `weight`."""
 
@@ -73,6 +80,7 @@ class Drawings:
         return scene.model_dump(mode="json", exclude={"conditions", "terrain"}) | {
             "dim": scene.dim,
             "preset": preset,
+            "panels": _panels(scene, preset),
             "conditions": _with_shapes([dict(condition) for condition in scene.conditions], self._draw),
             "terrain": self.terrains.put(preset or land.fingerprint, land) if land else None,
         }

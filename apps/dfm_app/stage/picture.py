@@ -6,6 +6,7 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from dfm_app.stage.packing import pack
+from dfm_app.stage.truth import lattice
 from dfm_lab.flow.metrics import gaps
 from dfm_lab.paths import Paths
 from dfm_lab.run import Run
@@ -55,6 +56,18 @@ def _profiles(land: Terrain, flow: np.ndarray) -> list[dict[str, Any]]:
     ]
 
 
+def _map(run: Run, starts: np.ndarray, flowing: bool) -> dict[str, Any]:
+    """Where the true map sends the particles and the grid, and where the flow carries the grid."""
+    assert run.scene.true_map
+    nodes, edges = lattice(run.scene)
+    true = {"truth": run.scene.true_map(starts), "trueGrid": run.scene.true_map(nodes)[None]}
+    # Each is packed as paths: the truth stands still for two frames, and a grid is one condition.
+    paths = {name: np.stack([points] * 2) for name, points in true.items()}
+    if flowing:
+        paths["grid"] = run.trajectories(nodes, 16)[:, None]
+    return {"edges": edges, **{name: pack(points) for name, points in paths.items()}}
+
+
 def encode(run: Run, paths: Paths, flowing: bool) -> dict[str, Any]:
     """Until the field has begun to learn (`flowing`), there is only the interpolant to show."""
     starts = paths.interpolant[0]
@@ -63,4 +76,6 @@ def encode(run: Run, paths: Paths, flowing: bool) -> dict[str, Any]:
     picture = {"interpolant": pack(paths.interpolant), "riders": riders.tolist()}
     if land := run.scene.terrain:
         picture["profiles"] = _profiles(land, paths.flow if flowing else paths.interpolant)
+    elif run.scene.true_map:
+        picture["map"] = _map(run, starts, flowing)
     return picture | {"flow": pack(paths.flow), "field": _field(run, paths)} if flowing else picture

@@ -4,6 +4,7 @@ import json
 import re
 import time
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from typing import Any
 
 import gradio as gr
@@ -11,6 +12,7 @@ import gradio as gr
 from dfm_app.jobs.job import Job
 from dfm_app.jobs.pool import Pool
 from dfm_app.stage.component import Stage, message
+from dfm_app.stage.truth import survey
 from dfm_lab.errors import LabError
 from dfm_lab.paths import Paths
 from dfm_lab.scenes.scene import Scene
@@ -84,8 +86,9 @@ class Bench:
         wish = self.pool.request(self._visitor(request), jobs, revision)
         if not jobs:
             yield {"revision": revision, "error": error}
+        about = survey(jobs[0].scene) if jobs else None
         for reports in self.pool.follow(self._visitor(request), wish):
-            yield {"revision": revision, "panels": [report.view for report in reports]}
+            yield {"revision": revision, "survey": about, "panels": [report.view for report in reports]}
             time.sleep(FEED_INTERVAL)
 
     def reset(self, view: View, recipe: str) -> list[Any]:
@@ -139,8 +142,15 @@ class Bench:
         self, button: gr.Button, ending: str, table: Callable[[Scene, list[Paths]], bytes]
     ) -> None:
         def text(scene: Scene, request: gr.Request) -> str:
-            once_each = {paths.method: paths for paths in self.finished_paths(request)}
-            return table(scene, list(once_each.values())).decode()
+            panels = self.finished_paths(request)
+            repeats = [
+                [paths.method for paths in panels[:place]].count(p.method) for place, p in enumerate(panels)
+            ]
+            named = [
+                replace(p, method=f"{p.method} #{k + 1}") if k else p
+                for p, k in zip(panels, repeats, strict=True)
+            ]
+            return table(scene, named).decode()
 
         self._save_on(button, ending, text)
 
@@ -162,7 +172,13 @@ class Bench:
             if chosen[name] is None:
                 raise LabError(f"“{slider.label}” needs a number.")
         given = {name: value for name, value in chosen.items() if value not in (None, "")}
-        return [Job.of(scene, Settings(method=method, **given)) for method in view["methods"]]
+        # Panels that repeat a method take the following seeds.
+        methods, seed = view["methods"], Settings(**given).seed
+        seeds = [seed + methods[:place].count(method) for place, method in enumerate(methods)]
+        return [
+            Job.of(scene, Settings(**given | {"method": m, "seed": s}))
+            for m, s in zip(methods, seeds, strict=True)
+        ]
 
     def _slider_updates(self, scene: Scene, recipe: str) -> list[Any]:
         return [gr.update(**slider) for slider in self.defaults(scene, recipe)]

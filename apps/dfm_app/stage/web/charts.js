@@ -19,8 +19,10 @@ function chart(lines, [low, high], colours = []) {
 
 export function lossCurve(name, values) {
   const logs = values.map((value) => Math.log(Math.max(value, 1e-30)));
-  const title = `The ${name} loss over training, on a log scale: from ${values[0]} to ${values.at(-1)}`;
-  return make("span", { title, ariaLabel: title }, chart([logs], [Math.min(...logs), Math.max(...logs)]), name);
+  const title = `Over training, on a log scale: ${name}, from ${values[0]} to ${values.at(-1)}`;
+  const curve = make("span", { title, ariaLabel: title }, chart([logs], [Math.min(...logs), Math.max(...logs)]), name);
+  curve.dataset.name = name;
+  return curve;
 }
 
 /** Draw every panel's profiles on one scale, so that they can be compared by eye. */

@@ -10,8 +10,9 @@ function terrainHint({ tool }, land) {
   return `${land?.notes ?? ""} Drag a start or a goal to move it.`;
 }
 
-function hint({ tool, side, condition, view }, { conditions, description, dim }) {
+function hint({ tool, side, condition, view }, { conditions, description, dim }, generates) {
   const whose = conditions[condition] ? `“${conditions[condition].name}”` : "a new condition";
+  if (tool === "pair" && generates) return "Click to add a condition. The true map makes its target.";
   if (tool === "pair") return "Drag from where a blob starts to where it should end. Each drag adds a condition.";
   if (tool === "blob") return `Click to add a blob to the ${side} of ${whose}, or drag to size it.`;
   if (tool === "brush") return `Paint the ${side} of ${whose}.`;
@@ -33,6 +34,7 @@ export class Controls {
       undo: () => drawing.undo(),
       redo: () => drawing.redo(),
       fit: () => stage.fit(),
+      bilevel: () => stage.showBilevel(),
     };
     root.addEventListener("click", ({ target }) => {
       const button = target.closest("button");
@@ -92,12 +94,13 @@ export class Controls {
     this.part("[data-do=remove]").disabled = !drawing.selected;
     this.part("[data-do=undo]").disabled = !drawing.past.length;
     this.part("[data-do=redo]").disabled = !drawing.future.length;
-    this.part("[data-choice=side]").hidden = setup.onTerrain || options.tool === "move" || options.tool === "pair";
+    this.part("[data-choice=side]").hidden = setup.onTerrain || drawing.generates || ["move", "pair"].includes(options.tool);
     this.part("[data-choice=view]").hidden = drawing.doc.dim !== 3;
     this.part(".height").hidden = drawing.shapeDim !== 3 || (options.tool === "move" && !drawing.selected);
     this.part(".train").textContent = busy ? "Stop" : "Train";
     this.part(".train").disabled = panels.every((panel) => panel.state === "done");
 
+    this.#renderRemarks();
     if (land) this.part(".exaggeration").textContent = `Heights ×${land.exaggeration}`;
 
     const step = 10 ** Math.floor(Math.log10(camera.half[2] / 20));
@@ -108,10 +111,22 @@ export class Controls {
     const caption = this.part(".caption");
     caption.classList.toggle("problem", Boolean(notice));
     caption.firstChild.textContent = notice || news ? "" : drawing.doc.name;
-    const advice = setup.onTerrain ? terrainHint(options, land) : hint(options, drawing.doc);
+    const advice = setup.onTerrain ? terrainHint(options, land) : hint(options, drawing.doc, drawing.generates);
     const unfinished = drawing.doc.conditions[options.condition]?.[options.side]?.length === 0;
     const helps = !notice || (unfinished && (options.tool === "blob" || options.tool === "brush"));
     caption.lastChild.textContent = [notice, helps && (news || advice)].filter(Boolean).join(" ");
+  }
+
+  #renderRemarks() {
+    const { survey, panels, showsMap, drawing } = this.stage;
+    const shown = panels.map((panel) => panel.method);
+    const offered = survey?.overlap && shown.includes("dfm") && !shown.includes("dfm-bilevel");
+    const said = [shown.includes("dfm") && survey?.overlap, showsMap && survey?.mirror].filter(Boolean);
+    this.part(".remarks").hidden = !said.length;
+    this.part(".remarks span").textContent = said.join(" ");
+    this.part(".remarks button").hidden = !offered;
+    const layer = this.part("[data-toggle=map]");
+    if (layer) Object.assign(layer, { disabled: !drawing.doc.true_map, ariaPressed: showsMap });
   }
 
   #renderChips() {

@@ -16,6 +16,6 @@ export function saveFile(name, content) {
 /** The page's current colours, for what is painted rather than styled. */
 export function readTheme(element) {
   const style = getComputedStyle(element);
-  const names = ["paper", "ink", "soft", "line", "grid", "wash"];
+  const names = ["paper", "ink", "soft", "line", "grid", "wash", "poor"];
   return Object.fromEntries(names.map((name) => [name, style.getPropertyValue(`--${name}`).trim()]));
 }

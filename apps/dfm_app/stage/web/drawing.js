@@ -74,6 +74,21 @@ export class Drawing {
     this.commit();
   }
 
+  /** Whether targets come from the true map, so that only sources need drawing. */
+  get generates() {
+    const { true_map: map, conditions } = this.doc;
+    return Boolean(map) && (!conditions.length || conditions.some(({ target }) => !target.length));
+  }
+
+  /** A map replaces the drawn targets, which come back when it is removed. */
+  setTrueMap(map) {
+    const drawn = this.generates ? this.doc.drawn_targets : this.doc.conditions.map(({ name, target }) => [name, target]);
+    const before = new Map(drawn ?? []);
+    const conditions = this.doc.conditions.map((own) => ({ ...own, target: (!map && before.get(own.name)) || [] }));
+    this.#reshape({ conditions: conditions.filter((own) => own.source.length), true_map: map, drawn_targets: drawn });
+    this.commit();
+  }
+
   /** Switch to another scene. `origin` tells scenes apart when undo goes back past the switch. */
   open(doc) {
     this.doc = { ...doc, origin: ++this.origins };
@@ -111,10 +126,11 @@ export class Drawing {
     this.onChange(true, true);
   }
 
-  /** A scene's story and its true map no longer hold once its shapes have changed. */
+  /** A scene's story no longer holds once its shapes have changed, nor does a true map between drawn shapes. */
   #reshape(change) {
     const name = this.doc.description ? `${this.doc.name}, edited` : this.doc.name;
-    this.doc = { ...this.doc, name, description: "", preset: null, true_map: null, ...change };
+    const true_map = this.generates ? this.doc.true_map : null;
+    this.doc = { ...this.doc, name, description: "", preset: null, true_map, ...change };
     this.onChange(false);
   }
 }

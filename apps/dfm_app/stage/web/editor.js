@@ -24,7 +24,8 @@ export class Editor {
 
   /** Begin a gesture, or return nothing to leave the drag to the camera. */
   press(point, lens, reach) {
-    const { tool, condition, side } = this.stage.options;
+    const { tool, condition } = this.stage.options;
+    const side = this.drawing.generates ? "source" : this.stage.options.side;
     const { handle, items } = this.probe(point, lens, reach);
     // Numbers are rounded to just under a pixel, so that the table stays readable.
     const digits = Math.ceil(Math.log10(lens.scale));
@@ -94,6 +95,7 @@ export class Editor {
       this.stage.notify(`A scene here holds ${most} ${this.drawing.doc.terrain ? "swarms" : "conditions"} at most.`);
       return null;
     }
+    if (this.drawing.generates) return this.#blob(q, "source", start);
     this.drawing.add(q, "source", this.#blobAt(start, this.#usualSize("source")));
     return {
       move: (point) => {
@@ -139,7 +141,7 @@ export class Editor {
     const { q } = this.drawing.selected;
     const { source, target } = this.drawing.doc.conditions[q] ?? {};
     this.drawing.select(null);
-    if (!source) return;
+    if (!source || this.drawing.generates) return;
     if (!source.length || !target.length) this.stage.choose({ condition: q, side: source.length ? "target" : "source" });
     else if (this.drawing.doc.terrain) this.stage.choose({ tool: "pair" });
   }

@@ -11,7 +11,7 @@ const OUTLINES = {
 };
 
 /** `size` is the image's side in CSS pixels. `hollow` draws only the outline, and `fill` fills that. */
-export function markerImage(style, q, size, hollow = false, fill = null) {
+export function markerImage(style, q, size, hollow = false, fill = null, colour = style.colours[q]) {
   const [name, open] = style.markers[q].split("-");
   const [outline, degrees] = OUTLINES[name];
   const side = Math.ceil(size * devicePixelRatio);
@@ -20,7 +20,7 @@ export function markerImage(style, q, size, hollow = false, fill = null) {
   pen.translate(side / 2, side / 2);
   pen.scale(side / 3, side / 3);
   pen.rotate((degrees * Math.PI) / 180);
-  pen.fillStyle = pen.strokeStyle = style.colours[q];
+  pen.fillStyle = pen.strokeStyle = colour;
   pen.lineWidth = hollow ? 0.3 : 0.5;
   if (fill) {
     pen.fillStyle = fill;

@@ -6,8 +6,8 @@ const TRAIL = 0.09;
 const TRAIL_STEPS = 3;
 const WHOLE_PATHS = 120;
 
-/** `images[cover][q]` is the marker of condition q under that cover. */
-export function paintParticles(pen, tracks, t, images, alpha) {
+/** `images[cover][q]` is the marker of condition q under that cover, unless each particle has its `own`. */
+export function paintParticles(pen, tracks, t, images, alpha, own = null) {
   // On whole device pixels an image is copied rather than resampled, which is quicker and sharper.
   const ratio = devicePixelRatio;
   pen.save();
@@ -16,11 +16,11 @@ export function paintParticles(pen, tracks, t, images, alpha) {
   for (let q = 0; q < tracks.conditions; q++) {
     const now = tracks.at(q, t);
     for (const cover of [INSIDE, BEHIND, OPEN]) {
-      const image = images[cover][q];
-      const half = image.width / 2;
       // Behind the mountain only some outlines show, or their overlap would look solid.
       for (let i = 0; i < tracks.each; i += cover === BEHIND ? 8 : 1) {
         if (now.covers[i] !== cover) continue;
+        const image = own?.[q * tracks.each + i] ?? images[cover][q];
+        const half = image.width / 2;
         pen.drawImage(image, Math.round(now[3 * i] * ratio - half), Math.round(now[3 * i + 1] * ratio - half));
       }
     }

@@ -50,6 +50,16 @@ const PAINTERS = {
     return [Math.min(...heights) - reach, Math.max(...heights) + reach];
   },
 
+  /** A true map's image of a blob. */
+  outline(pen, { points, rings }, _, lens) {
+    const pixels = points.map((point) => lens.project(...point));
+    pen.beginPath();
+    pixels.forEach(([x, y], i) => pen[i % (pixels.length / rings) ? "lineTo" : "moveTo"](x, y));
+    Object.assign(pen, { globalAlpha: rings > 1 ? 0.4 : 0.8, lineWidth: rings > 1 ? 1 : 1.4 }).stroke();
+    const heights = pixels.map(([, y]) => y);
+    return [Math.min(...heights), Math.max(...heights)];
+  },
+
   cloud(pen, shape, isSource, lens) {
     const pixels = shape.points.map((point) => lens.project(...point));
     pen.setLineDash([]);
@@ -122,8 +132,9 @@ function paintZone(pen, { points, spread }, lens, colour) {
   pen.fill();
 }
 
-export function paintScene(pen, drawing, lens, { style, onTerrain }, theme) {
-  for (const { q, side, shape } of drawing.items.toReversed()) {
+/** `generated` are the targets that the true map makes. Under the map layer, labels are only names. */
+export function paintScene(pen, drawing, generated, lens, { style, onTerrain }, theme, inFull) {
+  for (const { q, side, shape } of [...drawing.items, ...generated].toReversed()) {
     if (side === ZONE) {
       paintZone(pen, shape, lens, style.zoneColour);
       continue;
@@ -140,7 +151,7 @@ export function paintScene(pen, drawing, lens, { style, onTerrain }, theme) {
     const word = onTerrain ? { source: "start", target: "goal" }[side] : side;
     // Sources are labelled above and targets below, since one often lies on another.
     const label = [
-      `${name.length > 14 ? `${name.slice(0, 13)}…` : name} ${word}`,
+      `${name.length > 14 ? `${name.slice(0, 13)}…` : name}${inFull ? ` ${word}` : ""}`,
       lens.project(...centre)[0],
       isSource ? top - 7 : bottom + 15,
     ];

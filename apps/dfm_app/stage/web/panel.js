@@ -33,6 +33,12 @@ export class Panel {
     return this.select.value;
   }
 
+  set method(method) {
+    if (method !== this.method) this.clear();
+    this.select.value = method;
+    this.render();
+  }
+
   get busy() {
     return this.state === "waiting" || this.state === "training";
   }
@@ -87,6 +93,8 @@ export class Panel {
     const judged = !this.busy && view.verdict;
     this.part("verdict").textContent = judged ? view.verdict : this.status;
     this.part("verdict").dataset.grade = judged && !this.outdated ? view.grade : "";
+    this.part("gloss").textContent = (judged && view.gloss) || "";
+    this.part("gloss").dataset.grade = this.part("verdict").dataset.grade;
     const figures = (view.figures ?? []).map(({ name, text, hint }) =>
       make("span", { title: hint }, `${name} `, make("b", {}, text)),
     );
@@ -97,6 +105,7 @@ export class Panel {
     const notes = [
       this.outdated && "Earlier result",
       partial && `Stopped at ${Math.floor(100 * view.progress)} % of training`,
+      this.shown && this.stage.panels.filter(({ method }) => method === this.method).length > 1 && `Seed ${view.seed}`,
       this.shown && !this.shown.picture.flow && "Interpolant",
     ];
     this.part("badge").textContent = notes.filter(Boolean).join(" · ");

@@ -10,9 +10,15 @@ export function unpack({ shape, centre, step, data }) {
   return { shape: [...shape], values };
 }
 
+function unpackMap({ edges, truth, trueGrid, grid }) {
+  const listed = edges.map((edge) => [...edge]);
+  return { edges: listed, truth: unpack(truth), trueGrid: unpack(trueGrid), grid: grid && unpack(grid) };
+}
+
 /** Paths have the shape [frames, conditions, particles, dim]. */
-export function unpackPicture({ flow, interpolant, field, riders, profiles }) {
+export function unpackPicture({ flow, interpolant, field, riders, profiles, map }) {
   return {
+    map: map && unpackMap(map),
     profiles: profiles && JSON.parse(JSON.stringify(profiles)),
     riders: [...riders],
     interpolant: unpack(interpolant),

@@ -1,5 +1,6 @@
 // One panel's picture: a Plotly backdrop, a canvas for what stands still, and one for what moves.
 import { Backdrop } from "./backdrop.js";
+import { markersByStart, paintErrors, paintGrid } from "./paint-map.js";
 import { paintField, paintParticles, paintPaths, paintSigma, paintTrails } from "./paint-motion.js";
 import { paintScene } from "./paint-scene.js";
 import { Tracks, between } from "./picture.js";
@@ -55,12 +56,13 @@ export class Plot {
     if (this.unfocused && this.stage.answered) this.backdrop?.show(this.lens, theme);
     if (this.outdated || this.glide) {
       this.#arrange(options.show);
+      this.#arrangeMap(this.stage.showsMap && this.picture?.map);
       const pen = freshPen(this.still, this.lens);
       landPainter?.paint(pen, this.lens, options.points);
-      for (const layer of options.paths || options.trails ? this.layers : []) {
+      for (const layer of options.paths || (options.trails && !this.map) ? this.layers : []) {
         paintPaths(pen, layer.tracks, setup, options.paths, strength(layer));
       }
-      paintScene(pen, drawing, this.lens, setup, theme);
+      paintScene(pen, drawing, this.stage.generated, this.lens, setup, theme, !this.map);
     } else if (t === this.paintedAt) {
       return;
     }
@@ -68,13 +70,25 @@ export class Plot {
     this.paintedAt = t;
 
     const pen = freshPen(this.moving, this.lens);
-    for (const layer of this.layers) {
-      const onTop = layer === this.layers.at(-1);
-      if (options.trails && onTop) paintTrails(pen, layer.tracks, t, setup.style.colours, alpha);
-      paintParticles(pen, layer.tracks, t, onTop ? markers.top : markers.under, 0.8 * strength(layer));
+    const { map, layers } = this;
+    const top = layers.at(-1);
+    if (map?.grid && top.kind === "flow") {
+      paintGrid(pen, map.grid, this.picture.map.edges, t, theme.ink, alpha);
+      paintErrors(pen, top.tracks, map.truth, t, this.stage.theme.poor, alpha);
+    }
+    for (const layer of layers) {
+      if (options.trails && layer === top && !map) paintTrails(pen, layer.tracks, t, setup.style.colours, alpha);
+      if (layer !== top) paintParticles(pen, layer.tracks, t, markers.under, 0.8 * strength(layer));
+      else paintParticles(pen, layer.tracks, t, markers.top, (map ? 1 : 0.8) * alpha, map?.markers);
     }
     if (options.field && this.picture?.field) paintField(pen, this.picture.field, t, this.lens, theme.ink);
-    if (sigma > 0 && this.layers.length) paintSigma(pen, this.layers.at(-1).tracks, this.picture.riders, t, sigma, theme);
+    if (sigma > 0 && top && !map) paintSigma(pen, top.tracks, this.picture.riders, t, sigma, theme);
+  }
+
+  #arrangeMap(map) {
+    const tracks = (paths) => paths && new Tracks(paths, this.lens);
+    const markers = map && markersByStart(this.picture.starts ?? this.picture.interpolant, this.stage.setup.style);
+    this.map = map && { grid: tracks(map.grid), truth: tracks(map.truth), markers };
   }
 
   #arrange(show) {

@@ -76,7 +76,7 @@ export function covers(shape, point, slack) {
 
 /** Points whose bounding box holds the shape. */
 export function extremesOf(shape) {
-  if (shape.kind === "cloud") return shape.points;
+  if (shape.kind === "cloud" || shape.kind === "outline") return shape.points;
   if (shape.kind === "stroke") {
     return shape.points.flatMap((point) => [-1, 1].map((sign) => point.map((v) => v + sign * OUTLINE * shape.spread)));
   }

@@ -8,25 +8,29 @@ import { Editor } from "./editor.js";
 import { Land } from "./land.js";
 import { markerSets } from "./markers.js";
 import { LandPainter } from "./paint-land.js";
+import { Moves } from "./moves.js";
 import { Panel } from "./panel.js";
 import { Player } from "./player.js";
 import { attachPointer } from "./pointer.js";
 import { onSettingsChange } from "./settings.js";
 import { frameOf } from "./shapes.js";
 import { Table } from "./table.js";
+import { TruthPanel } from "./truth-panel.js";
 
 const PATIENCE_MS = 2000;
 const LOST_SERVER = "The lab's server did not answer. The drawing is safe: start dfm-lab again.";
 
 export class Stage {
   options = {
-    ...{ tool: "move", condition: 0, side: "source", height: 0, view: "orbit", table: false },
-    ...{ show: "flow", trails: true, paths: false, field: false, points: false },
+    ...{ tool: "move", condition: 0, side: "source", height: 0, view: "orbit", table: false, moves: false },
+    ...{ show: "flow", trails: true, paths: false, field: false, points: false, map: false },
   };
   /** A problem to show in the caption, and a passing word that is no problem. */
   notice = "";
   news = "";
   land = null;
+  /** What Python says of the scene: the targets that its true map generates, and the assumptions it breaks. */
+  survey = null;
   /** The last message sent, and the last one that asked for training. Answers to older ones are dropped. */
   revision = 0;
   wantedRevision = 0;
@@ -51,9 +55,11 @@ export class Stage {
     this.table = new Table(this.root.querySelector(".numbers"), this);
     const blueprint = this.root.querySelector(".blueprint");
     this.panels = setup.panels.map((method) => new Panel(blueprint.firstElementChild.cloneNode(true), method, this));
+    this.truth = new TruthPanel(blueprint.lastElementChild, this);
+    this.moves = new Moves(this.root.querySelector(".moves"), this);
     blueprint.remove();
-    this.root.querySelector(".panels").append(...this.panels.map((panel) => panel.element));
-    for (const { plot } of this.panels) attachPointer(plot, this);
+    this.root.querySelector(".panels").append(...[...this.panels, this.truth].map((panel) => panel.element));
+    for (const plot of this.plots) attachPointer(plot, this);
 
     onSettingsChange(this.root.closest("[role=tabpanel]"), () => this.request());
     new MutationObserver(() => this.refocus()).observe(document.body, { attributeFilter: ["class"] });
@@ -63,6 +69,25 @@ export class Stage {
 
   get busy() {
     return this.panels.some((panel) => panel.busy);
+  }
+
+  get plots() {
+    return [...this.panels, this.truth].map((panel) => panel.plot);
+  }
+
+  get showsMap() {
+    return this.options.map && Boolean(this.drawing.doc.true_map);
+  }
+
+  get generated() {
+    const { conditions, true_map: map } = this.drawing.doc;
+    return (map && this.survey?.targets.filter(({ q }) => conditions[q])) || [];
+  }
+
+  /** DFM keeps its panel, so that the two can be compared. */
+  showBilevel() {
+    (this.panels.findLast(({ method }) => method !== "dfm") ?? this.panels.at(-1)).method = "dfm-bilevel";
+    this.request();
   }
 
   /** Ask for training. Calls that come together are sent as one. */
@@ -84,9 +109,10 @@ export class Stage {
     this.#halt("stopped");
   }
 
-  showProgress({ revision, panels, error }) {
+  showProgress({ revision, panels, survey, error }) {
     if (revision !== this.revision) return;
     if (!this.answered) this.refocus();
+    if (survey && this.answered !== revision) this.#onSurvey(JSON.parse(JSON.stringify(survey)));
     this.answered = revision;
     if (error) this.#halt("idle");
     panels?.forEach((view, i) => this.panels[i].receive(view, revision));
@@ -136,7 +162,7 @@ export class Stage {
   }
 
   fit() {
-    this.camera.fit(this.drawing.items.map(({ shape }) => shape));
+    this.camera.fit([...this.drawing.items, ...this.generated].map(({ shape }) => shape));
     this.refocus();
   }
 
@@ -144,7 +170,7 @@ export class Stage {
     const { style, onTerrain } = this.setup;
     this.theme = readTheme(this.root);
     if (this.markers?.ratio !== devicePixelRatio) this.markers = markerSets(style, onTerrain ? 5 : 7);
-    for (const { plot } of this.panels) plot.refocus();
+    for (const plot of this.plots) plot.refocus();
   }
 
   /** Gradio says nothing when its server has gone, so a long silence is checked on. */
@@ -170,12 +196,25 @@ export class Stage {
     this.controls.render();
   }
 
+  #onSurvey(survey) {
+    this.survey = survey;
+    if (this.refit && survey.targets.length) this.fit();
+    this.refit = false;
+    this.#render();
+  }
+
   #onDrawing(committed, travelled = false) {
     const { doc, selected, selectedShape } = this.drawing;
     const switched = doc.origin !== this.origin;
     if (switched) {
       this.origin = doc.origin;
+      // A scene may bring its own methods, and the usual ones then return with the next scene.
+      const methods = doc.panels ?? (this.borrowed && this.setup.panels);
+      this.borrowed = Boolean(doc.panels);
+      if (methods) this.panels.forEach((panel, i) => (panel.method = methods[i]));
       for (const panel of this.panels) panel.clear();
+      Object.assign(this, { survey: null, refit: true });
+      this.options.map = this.drawing.generates;
       this.#loadLand(doc.terrain);
       this.fit();
       const [tool, height] = [doc.conditions.length ? "move" : "pair", Number(this.camera.middle[2].toPrecision(9))];
@@ -209,7 +248,8 @@ export class Stage {
   #render() {
     this.controls.render();
     this.table.render();
-    for (const { plot } of this.panels) plot.outdated = true;
+    this.moves.render();
+    for (const plot of this.plots) plot.outdated = true;
   }
 
   #frame(now) {
@@ -226,5 +266,6 @@ export class Stage {
       const sigma = this.setup.methods[panel.method].avoids ? this.sigma : 0;
       panel.plot.paint(this.player.t, { faded: editing || panel.outdated, sigma });
     }
+    this.truth.paint(editing || this.panels[0].outdated);
   }
 }
