@@ -21,7 +21,9 @@ def random_scene(conditions: int, seed: int, dim: int, reach: float, moves: dict
     """Round unit blobs. With one seed, each further condition is added to the same earlier ones."""
     centres = np.random.default_rng(seed).uniform(-reach, reach, (max(COUNTS), dim))[:conditions]
     blobs = [{"kind": "blob", "centre": centre, "spread": [1] * dim} for centre in centres.tolist()]
-    return dfm_lab.Scene(conditions=[{"name": str(q), "source": [b]} for q, b in enumerate(blobs)], true_map=moves)
+    return dfm_lab.Scene(
+        conditions=[{"name": str(q), "source": [b]} for q, b in enumerate(blobs)], true_map=moves
+    )
 
 
 def best_affine_te(scene: dfm_lab.Scene) -> float:
@@ -44,12 +46,20 @@ def main() -> None:
         rows = []
         for name, method in METHODS.items():
             if method.suits(on_terrain=False):
-                runs = {n: [dfm_lab.train(s, name, seed=k) for k, s in enumerate(own)] for n, own in scenes.items()}
-                errors = {n: f"{np.mean([run.metrics.te or 0 for run in own]):.2f}" for n, own in runs.items()}
+                runs = {
+                    n: [dfm_lab.train(s, name, seed=k) for k, s in enumerate(own)]
+                    for n, own in scenes.items()
+                }
+                errors = {
+                    n: f"{np.mean([run.metrics.te or 0 for run in own]):.2f}" for n, own in runs.items()
+                }
                 slowest = max(run.seconds for own in runs.values() for run in own)
                 rows.append({"conditions": method.label, **errors, "slowest, s": f"{slowest:.1f}"})
         affine = {n: f"{np.mean([best_affine_te(s) for s in own]):.2f}" for n, own in scenes.items()}
-        print(f"{title}\n{text_table([*rows, {'conditions': 'best affine', **affine, 'slowest, s': ''}])}\n", flush=True)
+        print(
+            f"{title}\n{text_table([*rows, {'conditions': 'best affine', **affine, 'slowest, s': ''}])}\n",
+            flush=True,
+        )
 
     scene, rows = dfm_lab.load_scene("figure-4"), []
     for name in ("dfm-joint", "dfm-bilevel"):

@@ -27,9 +27,14 @@ def test_without_diversity_the_distribution_is_right_and_the_map_wrong(name):
 def test_a_twist_is_recovered_from_bare_points_and_the_run_is_stored_whole(tmp_path):
     twist, rng = dfm_lab.load_scene("map-twist"), np.random.default_rng(1)
     sides = zip(twist.sample("source", 3000, rng), twist.sample("target", 3000, rng), strict=True)
-    bare, starts = dfm_lab.Scene.from_points(dict(enumerate(sides))), np.concatenate(twist.sample("source", 100))
+    bare, starts = (
+        dfm_lab.Scene.from_points(dict(enumerate(sides))),
+        np.concatenate(twist.sample("source", 100)),
+    )
     runs = dfm_lab.compare(bare, ["fm-cond", "dfm-bilevel"])
-    straight, ours = (np.linalg.norm(r.translate(starts) - twist.true_map(starts), axis=1).mean() for r in runs.values())
+    straight, ours = (
+        np.linalg.norm(r.translate(starts) - twist.true_map(starts), axis=1).mean() for r in runs.values()
+    )
     assert ours < min(straight / 4, best_affine_te(twist) / 2)
     heading, *_, remark = str(runs).splitlines()
     assert heading.split()[:2] == ["method", "EMD"] and "overlap" in remark
@@ -42,7 +47,9 @@ def test_no_flow_realises_a_mirror():
 
 
 def test_the_joint_loss_is_lower_than_a_right_flows_and_yet_its_flow_is_wrong():
-    (joint, wrong), (bilevel, right) = (outcome("figure-4", method) for method in ("dfm-joint", "dfm-bilevel"))
+    (joint, wrong), (bilevel, right) = (
+        outcome("figure-4", method) for method in ("dfm-joint", "dfm-bilevel")
+    )
     assert (wrong, right) == ("Wrong distribution", "Right distribution, right map")
     assert joint.settings.schedule == "interleaved" and np.isfinite(joint.paths().interpolant).all()
 

@@ -66,9 +66,8 @@ class WarpedBend(Bend):
 
     def path(self, x: Tensor, y: Tensor, t: Tensor) -> PathSample:
         inner = interpolate(self.swell, x, self._back(y), t)
-        w, rate, times = (part.flatten(0, 1).contiguous() for part in (inner.z, inner.velocity, t))
-        z, velocity, *_ = torch.func.jvp(self.warp, (w, times), (rate, torch.ones_like(times)))
-        return PathSample(z.view(x.shape), velocity.view(x.shape))
+        moved = self.warp(PathSample(inner.z.flatten(0, 1), inner.velocity.flatten(0, 1)), t.flatten(0, 1))
+        return PathSample(moved.z.view(x.shape), moved.velocity.view(x.shape))
 
     def consensus_gap(self, x: Tensor, y: Tensor) -> Tensor:
         """The upper level of (12), averaged over conditions and in units of a condition's variance."""

@@ -1,9 +1,12 @@
 """A smooth motion of all space, Φ_t, that starts at rest and can be undone exactly."""
 
 import math
+from itertools import repeat
 
 import torch
 from torch import Tensor, nn
+
+from dfm_lab.flow.interpolants import PathSample
 
 WAVES = 3
 TAYLOR_TERMS = 24
@@ -15,6 +18,12 @@ def _root(points: Tensor, power: float) -> Tensor:
     centred = points - points.mean(0)
     sizes, axes = torch.linalg.eigh(centred.T @ centred / len(points))
     return axes * (sizes + 1e-4 * sizes[-1] + 1e-8) ** power @ axes.T
+
+
+def _stretched(w: Tensor, velocity: Tensor, matrix: Tensor, t: Tensor) -> tuple[Tensor, Tensor]:
+    """The share t of the way from w to w @ matrix, and the velocity of that point."""
+    end = w @ matrix
+    return torch.lerp(w, end, t), torch.lerp(velocity, velocity @ matrix, t) + end - w
 
 
 class Warp(nn.Module):
@@ -51,37 +60,42 @@ class Warp(nn.Module):
         self.reach.copy_(_root(sources, 1).trace().sqrt())
         self.outer.copy_(torch.stack([_root(sources, -0.5) * self.reach, _root(targets, 0.5) / self.reach]))
 
-    def forward(self, w: Tensor, t: Tensor) -> Tensor:
-        """Φ_t(w), for (n, d) and (n, 1)."""
+    def forward(self, inner: PathSample, t: Tensor) -> PathSample:
+        """Φ_t of a moving point, with its velocity by the chain rule. Shapes are (n, d) and (n, 1)."""
         before, spin, after = self._factors()
-        w = self._sheared(w - self.centres[0], t)
-        w = torch.lerp(w, w @ before, t)
-        powers = [torch.eye(len(spin), dtype=w.dtype, device=w.device)]
+        w, v = inner.z - self.centres[0], inner.velocity
+        for frequencies, phases, across in self._shears():
+            angles = torch.addmm(phases, w, frequencies)
+            move = angles.sin() @ across
+            w, v = w + t * move, v + move + t * ((angles.cos() * (v @ frequencies)) @ across)
+        w, v = _stretched(w, v, before, t)
+        # Each point has its own t, and one product with the series is far quicker than an exp for each.
+        terms = [torch.eye(len(spin), dtype=w.dtype, device=w.device)]
         for k in range(1, TAYLOR_TERMS):
-            powers.append(powers[-1] @ spin / k)
-        times = torch.cat([torch.ones_like(t), t.expand(-1, TAYLOR_TERMS - 1)], 1).cumprod(1)
-        w = (w[:, :, None] * (times @ torch.stack(powers).flatten(1)).unflatten(1, spin.shape)).sum(1)
-        end = self.centres[1] + self.reach * self.shift
-        return torch.lerp(w, w @ after, t) + torch.lerp(self.centres[0], end, t)
+            terms.append(terms[-1] @ spin / k)
+        powers = torch.cat([torch.ones_like(t), t.expand(-1, TAYLOR_TERMS - 1)], 1).cumprod(1)
+        turns = (powers @ torch.stack(terms).flatten(1)).unflatten(1, spin.shape)
+        w, v = ((part[:, :, None] * turns).sum(1) for part in (w, v))
+        w, v = _stretched(w, v + w @ spin, after, t)
+        travel = self.centres[1] + self.reach * self.shift - self.centres[0]
+        return PathSample(w + self.centres[0] + t * travel, v + travel)
 
     def back(self, y: Tensor) -> Tensor:
         """Φ₁⁻¹(y), for (n, d)."""
         before, spin, after = self._factors()
         w = (y - self.centres[1] - self.reach * self.shift) @ (before @ spin.matrix_exp() @ after).inverse()
-        return self._sheared(w, None) + self.centres[0]
+        for frequencies, phases, across in reversed(self._shears()):
+            w = torch.addmm(w, torch.addmm(phases, w, frequencies).sin(), across, alpha=-1)
+        return w + self.centres[0]
 
     def _factors(self) -> tuple[Tensor, Tensor, Tensor]:
         stretch = ((self.stretch + self.stretch.T) / 2).matrix_exp()
         return stretch @ self.outer[0] @ stretch, self.turn - self.turn.T, self.outer[1]
 
-    def _sheared(self, w: Tensor, t: Tensor | None) -> Tensor:
-        """The shears as far as they have got at t or, with `None`, all of them undone."""
-        order = torch.arange(1, WAVES + 1, dtype=w.dtype, device=w.device).repeat(2)
+    def _shears(self) -> list[tuple[Tensor, Tensor, Tensor]]:
+        """For each direction, the frequencies, phases and sideways moves of its sines and cosines."""
+        order = torch.arange(1, WAVES + 1).to(self.reach).repeat(2)
         phases = order.new_tensor([0] * WAVES + [math.pi / 2] * WAVES)
         along = self.directions[:, :, None]
         moves = self.shears * (self.reach / order[:, None] ** 2)  # Finer waves are weaker.
-        layers = list(zip(along * order / self.reach, moves - moves @ along @ along.mT, strict=True))
-        for frequencies, across in reversed(layers) if t is None else layers:
-            waves = torch.addmm(phases, w, frequencies).sin()
-            w = torch.addmm(w, waves, across, alpha=-1) if t is None else w + t * (waves @ across)
-        return w
+        return list(zip(along * order / self.reach, repeat(phases), moves - moves @ along @ along.mT))

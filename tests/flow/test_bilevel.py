@@ -28,7 +28,12 @@ def test_paths_meet_both_ends_and_their_velocity_is_their_derivative(kind, dim):
         bend.start(x, 2 * y + 1, generator)
     else:
         bend = PrivateBend(3, dim, RECIPES["default"].architecture, generator)
-    bend, x, y, t = shaken(bend, generator), x.double(), y.double(), torch.rand(3, 40, 1, generator=generator).double()
+    bend, x, y, t = (
+        shaken(bend, generator),
+        x.double(),
+        y.double(),
+        torch.rand(3, 40, 1, generator=generator).double(),
+    )
     for end, points in ((0, x), (1, y)):
         torch.testing.assert_close(interpolate(bend, x, y, 0 * t + end).z, points, atol=1e-5, rtol=0)
     slope = (interpolate(bend, x, y, t + 1e-5).z - interpolate(bend, x, y, t - 1e-5).z) / 2e-5
@@ -37,7 +42,9 @@ def test_paths_meet_both_ends_and_their_velocity_is_their_derivative(kind, dim):
 
 def test_a_private_field_is_the_minimiser_of_its_own_loss():
     z, noise = torch.randn(2, 2, 4000, 2, generator=seeded())
-    true = torch.stack([z[0] @ torch.tensor([[0.0, 1], [-1, 0]]) + 3, z[1].prod(1, keepdim=True).expand(-1, 2)])
+    true = torch.stack(
+        [z[0] @ torch.tensor([[0.0, 1], [-1, 0]]) + 3, z[1].prod(1, keepdim=True).expand(-1, 2)]
+    )
     fitted = private_field(z, true + noise)
     assert (fitted - true).square().mean() < 0.005
     # At a minimum, what is left over is at right angles to every field of the class.

@@ -24,8 +24,15 @@ def test_each_move_does_what_it_says(moves, image):
 
 def test_targets_are_the_maps_image_in_another_order(tmp_path):
     points = np.random.default_rng(0).normal(size=(200, 2))
-    scene = Scene.from_points({"a": (points, points)}).with_true_map(rotate=90, shift=[5, 0])
-    for draw in (lambda side: scene.training_points(side, np.random.default_rng(0)), lambda side: scene.sample(side, 200)):
+    scene = (
+        Scene.from_points({"a": (points, points)})
+        .changed(name="Turned")
+        .with_true_map(rotate=90, shift=[5, 0])
+    )
+    for draw in (
+        lambda side: scene.training_points(side, np.random.default_rng(0)),
+        lambda side: scene.sample(side, 200),
+    ):
         true, [target] = scene.true_map(draw("source")[0]), draw("target")
         np.testing.assert_allclose(np.sort(target, 0), np.sort(true, 0))
         assert (target == true).all(1).mean() < 0.05
