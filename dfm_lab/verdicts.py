@@ -15,7 +15,7 @@ MIRROR = (
     "The true map is a mirror image. A flow is a gradual motion in which points never meet, "
     "so no method can realise it."
 )
-RIGHT_EMD, RIGHT_TE = 2.0, 0.25
+RIGHT_EMD, RIGHT_TE = 1.5, 0.25
 """A distribution is right within this many floors, and a map within this share of a target's radius."""
 
 Grade = Literal["good", "mixed", "poor"]

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 from identifiability import best_affine_te
@@ -51,6 +53,7 @@ def test_the_joint_loss_is_lower_than_a_right_flows_and_yet_its_flow_is_wrong():
         outcome("figure-4", method) for method in ("dfm-joint", "dfm-bilevel")
     )
     assert (wrong, right) == ("Wrong distribution", "Right distribution, right map")
+    assert joint.frame == bilevel.frame and joint.losses["flow"][-1] < bilevel.losses["flow"][-1] / 2
     assert joint.settings.schedule == "interleaved" and np.isfinite(joint.paths().interpolant).all()
 
 
@@ -65,3 +68,8 @@ def test_odd_scenes_give_finite_paths(method, shape):
 def test_a_terrain_is_refused(crossing):
     with pytest.raises(dfm_lab.LabError, match="without a terrain"):
         dfm_lab.train(crossing, "dfm-bilevel")
+
+
+def test_a_stored_version_1_run_still_opens_with_its_true_map():
+    run = dfm_lab.load_run(Path(__file__).parent / "stored" / "bilevel-run-v1")
+    assert run.scene.true_map.rotate == 120 and run.metrics.te == pytest.approx(0.082, abs=0.005)

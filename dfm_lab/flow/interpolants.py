@@ -64,7 +64,7 @@ class NetworkBend(Bend):
 
 
 class PrivateBend(Bend):
-    """A free γ for each condition (13): a network of (x, y) gives each pair the coefficients of its own curve."""
+    """A free γ for each condition (13): a network of (x, y) gives each pair its own curve."""
 
     def __init__(self, conditions: int, dim: int, shape: Architecture, generator: torch.Generator) -> None:
         super().__init__()

@@ -109,7 +109,7 @@ RECIPES = {
 CONSENSUS = Descent(steps=160, batch=1536, rate=0.02, betas=(0.85, 0.98), annealed=True)
 """For γ under criterion (12), in either recipe. The paper does not run that criterion."""
 JOINT_SLOWDOWN = 30
-"""Under loss (10), γ takes the field's steps at a rate this many times lower. Of 2, 10, 30 and 100 it did best."""
+"""Under loss (10), γ takes the field's steps at a rate this much lower. Of 2, 10, 30 and 100 it did best."""
 
 
 def _on_terrain(recipe: Recipe, shape: dict[str, float], **changes: Any) -> Recipe:

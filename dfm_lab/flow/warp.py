@@ -55,7 +55,7 @@ class Warp(nn.Module):
 
     @torch.no_grad()
     def span(self, sources: Tensor, targets: Tensor) -> None:
-        """Carry the sources' mean and covariance to the targets'. Every affine map that does is then a turn away."""
+        """Carry the sources' mean and covariance to the targets'. A true affine map is a turn away."""
         self.centres.copy_(torch.stack([sources.mean(0), targets.mean(0)]))
         self.reach.copy_(_root(sources, 1).trace().sqrt())
         self.outer.copy_(torch.stack([_root(sources, -0.5) * self.reach, _root(targets, 0.5) / self.reach]))

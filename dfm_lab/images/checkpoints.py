@@ -114,7 +114,7 @@ def newest_card(folder: Path) -> Card | None:
     """That of the last checkpoint written, whose settings are the ones to go on with."""
     files = [place(folder, method) for method in IMAGE_METHODS for place in (model_file, resume_file)]
     newest = max(filter(Path.is_file, files), key=lambda file: file.stat().st_mtime_ns, default=None)
-    return newest and read_card(newest)
+    return read_card(newest) if newest else None
 
 
 def trained_in(folder: Path) -> dict[str, Card]:

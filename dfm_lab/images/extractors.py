@@ -19,10 +19,9 @@ INCEPTIONS = {
 }
 DINO = "facebook/dinov2-small"
 IMAGENET = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
-AT_ONCE = 32
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Extractor:
     """`network` takes (n, 3, side, side) in [0, 1], and gives (n, features)."""
 
@@ -33,12 +32,8 @@ class Extractor:
 
     @torch.no_grad()
     def __call__(self, pictures: np.ndarray) -> Tensor:
-        features = []
-        for part in torch.from_numpy(pictures).split(AT_ONCE):
-            pixels = part.to(self.device).permute(0, 3, 1, 2) / 255
-            resized = functional.interpolate(pixels, self.side, mode="bilinear", antialias=True)
-            features.append(self.network(resized).float().cpu())
-        return torch.cat(features)
+        pixels = torch.from_numpy(pictures).to(self.device).permute(0, 3, 1, 2) / 255
+        return self.network(functional.interpolate(pixels, self.side, mode="bilinear", antialias=True)).cpu()
 
 
 @contextmanager

@@ -1,4 +1,4 @@
-"""The device, its precision and its memory, and the other processes of a launch by torchrun or Accelerate."""
+"""The device, its precision and its memory, and the other processes of a launch by torchrun."""
 
 import os
 from collections.abc import Iterator, Sequence

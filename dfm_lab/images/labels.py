@@ -11,7 +11,11 @@ from dfm_lab.images.pictures import SUFFIXES
 from dfm_lab.scenes.tables import Table, read_tables
 
 FILE_COLUMN = "image_id"
-FILE_COLUMN_NAMES = ("image", "img", "file", "filename", "file_name", "file name", "path", "name", "id")
+FILE_COLUMN_NAMES = [
+    thing + part
+    for thing in ("image", "img", "file")
+    for part in ("", *(joint + word for joint in ("", "_", " ", "-") for word in ("id", "name", "path")))
+] + ["id", "name", "path"]
 TRUTH = {"true": "yes", "false": "no"}
 
 

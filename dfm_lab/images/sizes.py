@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import replace
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -25,8 +25,8 @@ class UnetShape(Record):
     widths: tuple[int, ...] = Field(min_length=1, max_length=6)
     blocks: tuple[int, ...]
     attention: tuple[int, ...] = ()
-    head: int = Field(32, gt=0)
-    patch: int = Field(1, gt=0)
+    head: int = Field(default=32, gt=0)
+    patch: int = Field(default=1, gt=0)
     dropout: float = 0.0
     tuned: bool = True
 
@@ -62,7 +62,7 @@ class Size(Record):
     effort_weight: float | None = 7.0
     noise: float | None = 1.0
     scheme: Literal["euler", "rk4"] = "euler"
-    solver_steps: int = Field(16, gt=0, le=1024)
+    solver_steps: int = Field(default=16, gt=0, le=1024)
     fast: bool = True
 
     @property
@@ -78,19 +78,22 @@ class Size(Record):
     def chosen(self, settings: ImageSettings) -> Self:
         """With the user's steps, batch, learning rate and bandwidths."""
         field = self.field_descent
-        shared = {"steps": settings.steps or field.steps, "batch": settings.batch or field.batch}
+        shared: dict[str, Any] = {
+            "steps": settings.steps or field.steps,
+            "batch": settings.batch or field.batch,
+        }
         space = settings.sigma_space and settings.sigma_space / math.sqrt(self.dim)
         return self.model_copy(
             update={
-                "field_descent": replace(field, rate=settings.learning_rate or field.rate, **shared),  # type: ignore[arg-type]
-                "bend_descent": replace(self.bend_descent, **shared),  # type: ignore[arg-type]
+                "field_descent": replace(field, rate=settings.learning_rate or field.rate, **shared),
+                "bend_descent": replace(self.bend_descent, **shared),
                 "sigma_space": space or self.sigma_space,
                 "sigma_time": settings.sigma_time or self.sigma_time,
             }
         )
 
 
-def _tuned(steps: int, batch: int, rate: float, warm_up: int) -> dict[str, Descent]:
+def _tuned(steps: int, batch: int, rate: float, warm_up: int) -> dict[str, Any]:
     return {
         "field_descent": Descent(steps, batch, rate, (0.9, 0.98), annealed=True, warm_up=warm_up, clip=1.0),
         "bend_descent": Descent(steps, batch, 0.006, annealed=True),
@@ -147,4 +150,4 @@ _ALL = (
     _PAPER,
     _in_pixels(_PAPER),
 )  # fmt: skip
-SIZES = {(size.name, size.codec): size for size in _ALL}
+SIZES: dict[tuple[str, str], Size] = {(size.name, size.codec): size for size in _ALL}

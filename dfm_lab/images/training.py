@@ -101,18 +101,20 @@ class ImageTraining:
 
     def state(self) -> dict[str, Tensor]:
         """Every tensor that changes with training, itself and not a copy."""
-        state = {f"average/{index}": weight for index, weight in enumerate(self.average.parameters())}
+        state: dict[str, Tensor] = {
+            f"average/{index}": weight for index, weight in enumerate(self.average.parameters())
+        }
         for name, descent in self.descents.items():
             for part in ("weights", "means", "squares", "counts"):
                 state |= {f"{name}/{part}/{i}": tensor for i, tensor in enumerate(getattr(descent, part))}
         return state
 
     @torch.no_grad()
-    def restore(self, state: dict[str, np.ndarray] | None) -> None:
-        """Go on from a stored `state`. The leader's counts for the whole crew."""
+    def restore(self, state: dict[str, np.ndarray]) -> None:
+        """Go on from a stored `state`, if it is not empty. The whole crew takes the leader's."""
         own = self.state()
         for name, tensor in own.items() if state else ():
-            tensor.copy_(torch.from_numpy(state[name]))  # type: ignore[index]
+            tensor.copy_(torch.from_numpy(state[name]))
         self.crew.follow_leader(list(own.values()))
         for descent in self.descents.values():
             descent.done = int(descent.counts[descent.by_adam[0]])
@@ -125,6 +127,6 @@ class ImageTraining:
 
 
 def _can_compile(device: torch.device) -> bool:
-    """The compiler needs Triton, which not every build of torch has. Triton needs a C compiler, and Ampere."""
+    """The compiler needs Triton, which not every build of torch has. It needs a C compiler, and Ampere."""
     tools = find_spec("triton") and (shutil.which("gcc") or shutil.which("clang"))
     return bool(tools) and torch.cuda.get_device_capability(device) >= (8, 0)

@@ -1,6 +1,7 @@
 """A trained model: carrying pictures along the flow, in either direction, with no label."""
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 from functools import partial
 from os import PathLike
 
@@ -10,6 +11,7 @@ from torch import Tensor
 
 from dfm_lab.errors import RunFileError, SettingsError
 from dfm_lab.flow.solver import solve
+from dfm_lab.flow.threads import one_thread
 from dfm_lab.images import checkpoints
 from dfm_lab.images.codecs import Pixels, codec_for
 from dfm_lab.images.fields import VelocityField, new_field
@@ -46,14 +48,16 @@ class Translator:
 
     def _flow(self, pictures: Sequence[Source], frames: int, reverse: bool) -> Tensor:
         start = self.codec.encode(np.stack([read_picture(picture, self.side) for picture in pictures]))
-        # On one picture the casts cost more than bfloat16 saves.
-        with precision(self.codec.device, self.codec.size.fast and len(pictures) > 1):
+        device, size, alone = self.codec.device, self.codec.size, len(pictures) == 1
+        # On one picture the casts cost more than bfloat16 saves, and on a small one so do further threads.
+        threads = one_thread() if alone and size.side <= 64 else nullcontext()
+        with precision(device, size.fast and not alone), threads:
             return solve(
                 partial(self.field.velocity, backwards=reverse),
                 start,
                 frames,
                 self.solver_steps,
-                self.codec.size.scheme,
+                size.scheme,
                 reverse,
             )
 

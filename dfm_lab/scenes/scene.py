@@ -125,7 +125,7 @@ class Scene(Record):
         return type(self)(**{name: getattr(self, name) for name in Scene.model_fields} | changes)
 
     def with_true_map(self, **moves: Any) -> Self:
-        """A copy whose targets are made from its sources. The keywords are those of `Moves`, or `AffineMap`."""
+        """A copy whose targets are made from its sources. The keywords are those of `Moves`."""
         conditions = [condition.model_copy(update={"target": ()}) for condition in self.conditions]
         return self.changed(conditions=conditions, true_map=moves, description="")
 
@@ -162,7 +162,7 @@ class Scene(Record):
         return not all(self.shapes("target"))
 
     def makers(self, side: Side) -> list[tuple[tuple[Shape, ...], Callable[[np.ndarray], np.ndarray]]]:
-        """For each condition, the shapes that this side is drawn from, and what is then done to the points."""
+        """For each condition, the shapes that this side is drawn from, and what then moves the points."""
         return [
             (own.source, self.true_map) if self.true_map and not shapes else (shapes, self._placed)
             for own, shapes in zip(self.conditions, self.shapes(side), strict=True)

@@ -42,7 +42,7 @@ def test_conditions_follow_the_labels_and_a_tenth_is_held_out(data):
         "image_id,is_male\n" + rows("{:04}.jpg,{}\n", 1, 0),
         "\ufeffMy labels\r\n\r\nMALE;Filename;note\r\n" + rows("{1};trainA\\{0:04}.PNG;é\r\n", "1,0", "-1,0"),
         ",Male\n" + rows("{},{}\n", "True", "False"),
-        "image_id\tMale\n" + rows("{:04}.jpg\t{}\n\n", "+1", "−1"),
+        "Image ID\tMale\n" + rows("{:04}.jpg\t{}\n\n", "+1", "−1"),
     ],
 )
 def test_label_files_as_people_have_them_give_the_same_set(data, tmp_path, text):

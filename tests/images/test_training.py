@@ -10,7 +10,7 @@ from driver import free_port
 
 from dfm_lab import LabError, load_translator, prepare_images, train_images
 from dfm_lab.flow.interpolants import interpolate, position
-from dfm_lab.images import checkpoints, codecs, trainer
+from dfm_lab.images import checkpoints, codecs, sitting, trainer
 from dfm_lab.images.bends import new_bend
 from dfm_lab.images.settings import IMAGE_METHODS
 from dfm_lab.images.sizes import SIZES
@@ -94,7 +94,7 @@ def test_a_stopped_run_goes_on_to_exactly_the_same_end(data, tmp_path, tiny, mon
         if progress.method and progress.share >= 0.5:
             raise KeyboardInterrupt
 
-    monkeypatch.setattr(trainer, "REPORT_EVERY", 0)
+    monkeypatch.setattr(sitting, "REPORT_EVERY", 0)
     settings = {"methods": ["dfm", "fm"], "size": size, "codec": "pixels", "steps": 6}
     train_images(data, tmp_path / "whole", **settings)
     with pytest.raises(KeyboardInterrupt):

@@ -3,6 +3,7 @@ import shutil
 import sys
 import types
 from importlib.machinery import ModuleSpec
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -10,7 +11,7 @@ from PIL import Image
 from torch.nn import functional
 
 from dfm_app.cli import main
-from dfm_lab import LabError, evaluate_images, load_translator
+from dfm_lab import LabError, evaluate_images, load_translator, train_images
 from dfm_lab.images import checkpoints, demo, extractors
 
 
@@ -109,3 +110,10 @@ def test_evaluation_names_the_extra_that_it_needs(monkeypatch):
     monkeypatch.setitem(sys.modules, "timm", None)
     with pytest.raises(LabError, match=r"needs timm.*\[evaluate\]"):
         evaluate_images("demo")
+
+
+def test_a_stored_version_1_model_still_translates_and_trains_on(tmp_path):
+    folder = shutil.copytree(Path(__file__).parents[1] / "stored" / "image-model-v1", tmp_path / "model")
+    result = load_translator(folder).translate(demo.draw(False, 0, 0, 8))
+    np.testing.assert_allclose(result.mean((0, 1)), [131.8, 145.1, 169.8], atol=0.5)
+    assert train_images(None, folder, steps=302)["dfm"].step == 302

@@ -5,6 +5,7 @@ import os
 import signal
 import sys
 from argparse import Namespace
+from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
@@ -50,9 +51,13 @@ def faces(args: Namespace) -> None:
     options = {k: v for k, v in vars(args).items() if k not in ("command", "action", "port", "no_browser")}
     if options.get("data") == FACE2BITMOJI and os.environ.get("RANK", "0") == "0":
         print(face2bitmoji.TERMS, file=sys.stderr)
-    {"prepare": _prepare, "train": _train, "translate": _translate, "evaluate": _evaluate}[args.action](
-        **options
-    )
+    actions: dict[str, Callable[..., None]] = {
+        "prepare": _prepare,
+        "train": _train,
+        "translate": _translate,
+        "evaluate": _evaluate,
+    }
+    actions[args.action](**options)
 
 
 def _prepare(**options: Any) -> None:

@@ -14,10 +14,10 @@ MOST_NODES = 320
 
 
 def lattice(scene: Scene) -> tuple[np.ndarray, list[list[int]]]:
-    """The nodes and edges of a grid in x–y. It covers only the sources, since no field is taught elsewhere."""
+    """The nodes and edges of a grid in x–y. It covers only the sources: no field is taught elsewhere."""
     sources = scene.sample("source", 600)
     size = np.mean([np.sqrt(own[:, :2].var(0).sum()) for own in sources])
-    points, spacing = np.concatenate(sources), max(size / 2.5, 0.01 * scene.radius)
+    points, spacing = np.concatenate(sources), max(size / 2, 0.01 * scene.radius)
     middle = points.mean(0)
     # In 3D the grid lies at the sources' mean height, among the half of the points that is nearest to it.
     heights = np.abs(points - middle)[:, 2:].sum(1)

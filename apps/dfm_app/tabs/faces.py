@@ -74,7 +74,7 @@ def faces_tab(tab: gr.Tab, translating: Translating, job: ImageTrainingJob) -> N
                 methods = gr.CheckboxGroup(
                     known, value=list(COMPARED), label="Methods", scale=6, min_width=360
                 )
-                sizes = [("automatic", ""), "laptop", "gpu", "paper"]
+                sizes = [(name or "automatic", name) for name in ("", "laptop", "gpu", "paper")]
                 size = gr.Dropdown(sizes, value="", label="Size", filterable=False, scale=1, min_width=150)
                 steps = gr.Textbox(
                     label="Steps", placeholder="automatic", max_lines=1, scale=1, min_width=120

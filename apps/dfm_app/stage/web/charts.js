@@ -20,7 +20,9 @@ function chart(lines, [low, high], colours = []) {
 export function lossCurve(name, values) {
   const logs = values.map((value) => Math.log(Math.max(value, 1e-30)));
   const title = `Over training, on a log scale: ${name}, from ${values[0]} to ${values.at(-1)}`;
-  const curve = make("span", { title, ariaLabel: title }, chart([logs], [Math.min(...logs), Math.max(...logs)]), name);
+  // Noise alone must not fill the chart.
+  const range = [Math.min(...logs), Math.max(...logs, Math.min(...logs) + 1.5)];
+  const curve = make("span", { title, ariaLabel: title }, chart([logs], range), name);
   curve.dataset.name = name;
   return curve;
 }

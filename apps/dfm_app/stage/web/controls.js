@@ -125,6 +125,7 @@ export class Controls {
     this.part(".remarks").hidden = !said.length;
     this.part(".remarks span").textContent = said.join(" ");
     this.part(".remarks button").hidden = !offered;
+    this.part("[data-toggle=trails]").disabled = showsMap;
     const layer = this.part("[data-toggle=map]");
     if (layer) Object.assign(layer, { disabled: !drawing.doc.true_map, ariaPressed: showsMap });
   }

@@ -18,6 +18,8 @@ export class Morph {
     };
     const header = make("header", {}, make("b", {}, label), make("span", { className: "summary" }, summary));
     const pictures = make("div", { className: "pictures" }, this.large, strip);
+    this.wait = make("p", { className: "wait" }, "Loading the model…");
+    pictures.append(this.wait);
     this.element = make("section", { className: "panel result" }, header, pictures, this.facts);
   }
 
@@ -28,6 +30,7 @@ export class Morph {
   /** `sheet` has the frames in a row, in the order in which they were solved. */
   show(sheet, reverse) {
     Object.assign(this, { sheet, reverse, paintedAt: null, busy: false });
+    this.wait.remove();
     for (let k = 0; k < THUMBNAILS; k++) this.draw(this.thumbnails, k / (THUMBNAILS - 1), k);
   }
 

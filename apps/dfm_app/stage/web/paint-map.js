@@ -24,7 +24,7 @@ export function markersByStart({ shape: [, conditions, each, dim], values }, sty
   return across.map((_, i) => {
     const [q, colour] = [Math.floor(i / each), colourOf(across[i], up[i])];
     const key = `${devicePixelRatio} ${q} ${colour}`;
-    if (!images.has(key)) images.set(key, markerImage(style, q, 9, false, null, colour));
+    if (!images.has(key)) images.set(key, markerImage(style, q, 8, false, null, colour));
     return images.get(key);
   });
 }
@@ -36,7 +36,7 @@ export function paintGrid(pen, tracks, edges, t, colour, alpha) {
     pen.moveTo(now[3 * from], now[3 * from + 1]);
     pen.lineTo(now[3 * to], now[3 * to + 1]);
   }
-  Object.assign(pen, { strokeStyle: colour, lineWidth: 1 / devicePixelRatio, globalAlpha: 0.55 * alpha }).stroke();
+  Object.assign(pen, { strokeStyle: colour, lineWidth: 1 / devicePixelRatio, globalAlpha: 0.45 * alpha }).stroke();
 }
 
 /** From where the flow leaves a particle to where it belongs. They fade in as the particles arrive. */
@@ -45,7 +45,7 @@ export function paintErrors(pen, tracks, truth, t, colour, alpha) {
   pen.beginPath();
   for (let q = 0; q < tracks.conditions; q++) {
     const [ends, wanted] = [tracks.at(q, 1), truth.at(q, 1)];
-    for (let i = 0; i < ends.length; i += 9) {
+    for (let i = 0; i < ends.length; i += 15) {
       pen.moveTo(ends[i], ends[i + 1]);
       pen.lineTo(wanted[i], wanted[i + 1]);
     }

@@ -21,11 +21,11 @@ function ellipseOf(frame, lens) {
 
 // Each painter returns the top and bottom of what it drew.
 const PAINTERS = {
-  blob(pen, shape, isSource, lens) {
+  blob(pen, shape, isSource, lens, inFull) {
     const { x, y, radii, turn, halfHeight } = ellipseOf(shape, lens);
     pen.beginPath();
     pen.ellipse(x, y, ...radii, turn, 0, 2 * Math.PI);
-    pen.globalAlpha = isSource ? 0.15 : 0.03;
+    pen.globalAlpha = isSource && inFull ? 0.15 : 0.03;
     pen.fill();
     pen.globalAlpha = isSource && radii[0] > 20 ? 0.45 : 0.95;
     pen.lineWidth = isSource ? 1.2 : 1.8;
@@ -132,7 +132,7 @@ function paintZone(pen, { points, spread }, lens, colour) {
   pen.fill();
 }
 
-/** `generated` are the targets that the true map makes. Under the map layer, labels are only names. */
+/** `generated` are the targets that the true map makes. Under the map layer, shapes are bare outlines. */
 export function paintScene(pen, drawing, generated, lens, { style, onTerrain }, theme, inFull) {
   for (const { q, side, shape } of [...drawing.items, ...generated].toReversed()) {
     if (side === ZONE) {
@@ -146,12 +146,16 @@ export function paintScene(pen, drawing, generated, lens, { style, onTerrain }, 
     if (lens.eye && !onTerrain) paintPlumbLine(pen, centre, lens);
     pen.setLineDash(isSource ? [] : [5, 4]);
     if (onTerrain) Object.assign(pen, { shadowColor: "#fff", shadowBlur: 3 });
-    const [top, bottom] = PAINTERS[shape.kind](pen, shape, isSource, lens);
+    const [top, bottom] = PAINTERS[shape.kind](pen, shape, isSource, lens, inFull);
+    if (!inFull) {
+      pen.restore();
+      continue;
+    }
     const name = drawing.doc.conditions[q].name;
     const word = onTerrain ? { source: "start", target: "goal" }[side] : side;
     // Sources are labelled above and targets below, since one often lies on another.
     const label = [
-      `${name.length > 14 ? `${name.slice(0, 13)}…` : name}${inFull ? ` ${word}` : ""}`,
+      `${name.length > 14 ? `${name.slice(0, 13)}…` : name} ${word}`,
       lens.project(...centre)[0],
       isSource ? top - 7 : bottom + 15,
     ];

@@ -87,13 +87,14 @@ export class Panel {
     const view = this.shown?.view ?? {};
     const partial = !this.busy && view.state === "training";
     this.element.dataset.state = this.state;
-    this.part("summary").textContent = this.stage.setup.methods[this.method].summary;
+    this.part("summary").textContent = this.part("summary").title = this.stage.setup.methods[this.method].summary;
     this.part("progress").firstChild.style.width = this.state === "training" ? `${100 * view.progress}%` : 0;
 
     const judged = !this.busy && view.verdict;
     this.part("verdict").textContent = judged ? view.verdict : this.status;
     this.part("verdict").dataset.grade = judged && !this.outdated ? view.grade : "";
-    this.part("gloss").textContent = (judged && view.gloss) || "";
+    this.part("gloss").textContent = view.gloss ?? "";
+    this.part("gloss").hidden = !(judged && view.gloss);
     this.part("gloss").dataset.grade = this.part("verdict").dataset.grade;
     const figures = (view.figures ?? []).map(({ name, text, hint }) =>
       make("span", { title: hint }, `${name} `, make("b", {}, text)),

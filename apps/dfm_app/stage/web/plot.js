@@ -72,14 +72,14 @@ export class Plot {
     const pen = freshPen(this.moving, this.lens);
     const { map, layers } = this;
     const top = layers.at(-1);
-    if (map?.grid && top.kind === "flow") {
-      paintGrid(pen, map.grid, this.picture.map.edges, t, theme.ink, alpha);
-      paintErrors(pen, top.tracks, map.truth, t, this.stage.theme.poor, alpha);
-    }
     for (const layer of layers) {
       if (options.trails && layer === top && !map) paintTrails(pen, layer.tracks, t, setup.style.colours, alpha);
       if (layer !== top) paintParticles(pen, layer.tracks, t, markers.under, 0.8 * strength(layer));
       else paintParticles(pen, layer.tracks, t, markers.top, (map ? 1 : 0.8) * alpha, map?.markers);
+    }
+    if (map?.grid && top.kind === "flow") {
+      paintGrid(pen, map.grid, this.picture.map.edges, t, theme.ink, alpha);
+      paintErrors(pen, top.tracks, map.truth, t, this.stage.theme.poor, alpha);
     }
     if (options.field && this.picture?.field) paintField(pen, this.picture.field, t, this.lens, theme.ink);
     if (sigma > 0 && top && !map) paintSigma(pen, top.tracks, this.picture.riders, t, sigma, theme);
