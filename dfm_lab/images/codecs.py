@@ -26,6 +26,11 @@ class Pixels:
     def __init__(self, size: Size, device: torch.device) -> None:
         self.size, self.device = size, device
 
+    @property
+    def slow(self) -> bool:
+        """Whether each picture takes seconds, as it does through a VAE on a CPU."""
+        return self.size.codec == "latents" and self.device.type == "cpu"
+
     def pack(self, pictures: np.ndarray) -> np.ndarray:
         return pictures.reshape(len(pictures), -1)
 

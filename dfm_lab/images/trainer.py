@@ -66,7 +66,9 @@ def train_images(
             with crew.assembled(plan.device):
                 for method in left:
                     training = ImageTraining(METHODS[method], prepared, codec, plan.settings.seed, crew)
-                    Sitting(plan, folder, method, names, training, samples[0]).run(report)
+                    Sitting(
+                        plan, folder, method, names, training, samples[0][: 2 if codec.slow else None]
+                    ).run(report)
     return checkpoints.cards_in(folder)
 
 

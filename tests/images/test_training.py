@@ -63,7 +63,7 @@ def test_latents_are_encoded_once_and_translated_through_the_vae(data, tmp_path,
     prepared = prepare_images(data, size=size, codec="latents")
     assert sum(vae.seen) == 20 and prepared.sources[0].shape == (5, 4 * 4 * 4)
     card = train_images(data, tmp_path / "out", "dfm", size=size, codec="latents")["dfm"]
-    assert sum(vae.seen) == 20 + trainer.SAMPLE_COUNT and card.bend > 0
+    assert sum(vae.seen) == 20 + 2 and card.bend > 0
     assert load_translator(tmp_path / "out").morph(data / "trainA/0000.jpg", 2).shape == (3, 32, 32, 3)
 
 

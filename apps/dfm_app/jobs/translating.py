@@ -67,5 +67,4 @@ def _translator(folder: Path, method: str, saved_at: int) -> "Translator":
 
 def _morph(folder: Path, method: str, picture: np.ndarray, reverse: bool) -> np.ndarray:
     translator = _translator(folder, method, model_file(folder, method).stat().st_mtime_ns)
-    slow = translator.codec.size.codec == "latents" and translator.codec.device.type == "cpu"
-    return translator.morph(picture, SLOW_FRAMES if slow else FRAMES, reverse)
+    return translator.morph(picture, SLOW_FRAMES if translator.codec.slow else FRAMES, reverse)

@@ -21,7 +21,7 @@ def visit(browser, url):
     def open_tab(fold=False, **context):
         labs.append(lab := driver.Lab(browser, url, **context))
         lab.page.get_by_role("tab", name="Faces").click()
-        lab.wait("stage.settled")
+        lab.wait("stage.model")
         lab.page.locator(".model").select_option("demo")
         lab.wait("stage.model.name === 'demo' && stage.settled")
         if fold:

@@ -167,6 +167,7 @@ export class Booth {
     this.settled = false;
     this.#say();
     this.#render();
+    for (const { wait } of this.morphs) wait.textContent = this.cropper.image ? "Loading the model…" : "Open a photo.";
     if (!this.cropper.image || !this.model) return;
     for (const morph of this.morphs) morph.busy = true;
     if (this.working) return;

@@ -18,7 +18,7 @@ export class Morph {
     };
     const header = make("header", {}, make("b", {}, label), make("span", { className: "summary" }, summary));
     const pictures = make("div", { className: "pictures" }, this.large, strip);
-    this.wait = make("p", { className: "wait" }, "Loading the model…");
+    this.wait = make("p", { className: "wait" });
     pictures.append(this.wait);
     this.element = make("section", { className: "panel result" }, header, pictures, this.facts);
   }
