@@ -22,7 +22,7 @@ def best_device(name: str | None = None) -> torch.device:
 def describe(device: torch.device) -> str:
     if device.type == "cuda":
         return torch.cuda.get_device_name(device)
-    return f"{torch.get_num_threads()} CPU threads" if device.type == "cpu" else device.type.upper()
+    return f"{torch.get_num_threads()} of the CPU's threads" if device.type == "cpu" else device.type.upper()
 
 
 def has_bfloat16(device: torch.device) -> bool:

@@ -92,7 +92,7 @@ class Unet(nn.Module):
         self.leave = nn.Sequential(_norm(width), nn.SiLU(), last)
 
     def forward(self, z: Tensor, t: Tensor) -> Tensor:
-        phase = t * torch.logspace(0, 6, WAVES, base=2, device=t.device)
+        phase = t * torch.linspace(0, 6, WAVES, device=t.device).exp2()
         time = self.time(torch.cat([phase.sin(), phase.cos()], 1))
         patches = z.reshape(len(z), self.cells, self.patch, self.cells, -1).transpose(2, 3).flatten(3)
         grid = patches.permute(0, 3, 1, 2)

@@ -84,8 +84,12 @@ def _train(connection: Connection, folder: Path, request: dict[str, Any]) -> Non
     """Send each `Progress`, then (outcome, failed). Anything received, or a lost server, means stop."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    import torch
+
+    # The other tabs come first. A core is left to them, as one thread that has to wait stalls all the rest.
+    torch.set_num_threads(max(torch.get_num_threads() - 1, 1))
     if hasattr(os, "nice"):
-        os.nice(19)  # The other tabs come first.
+        os.nice(5)
 
     def report(progress: Progress) -> None:
         try:

@@ -25,8 +25,8 @@ OWN = "own"
 NOT_HERE = "Models can be trained and imported only at the machine that runs the lab."
 NOTES_SHOWN = 200
 ABOUT = {
-    FACE2BITMOJI: f"{face2bitmoji.TERMS} The download is about 280 MB. On a laptop, DFM is ready in about "
-    "10 minutes, and each further method takes as long.",
+    FACE2BITMOJI: f"{face2bitmoji.TERMS} The download is about 280 MB. On two CPU cores, DFM is ready in "
+    "about 15 minutes, and each further method takes as long.",
     DEMO: "The lab draws these pictures itself. Three methods take 2 to 3 minutes on a laptop.",
     OWN: "Name one folder that holds trainA and trainB, or the source's folder and the target's. Conditions "
     "come from label files, such as trainA_attr.csv, or from a sub-folder for each.",
