@@ -103,7 +103,7 @@ def main() -> None:
             time_playback(lab, "2D")
             time_drags(lab, "2 conditions", rng)
             with lab.retraining():
-                lab.choose_scene("3D")
+                lab.choose_scene("3D scene")
             time_playback(lab, "3D")
             lab.press("New 2D")
             for count, angle in enumerate(np.arange(8) * np.pi / 4 + rng.uniform(0, 1), 1):

@@ -28,7 +28,7 @@ def morph_gif(morphs: Mapping[str, np.ndarray]) -> bytes:
             ImageDraw.Draw(frame).text(
                 (left + SIDE / 2, SIDE + CAPTION / 2), METHODS[method].label, "black", font, "mm"
             )
-        frames.append(frame.quantize(method=Image.Quantize.MAXCOVERAGE))
+        frames.append(frame.quantize(method=Image.Quantize.FASTOCTREE))
     file = io.BytesIO()
     durations = [REST_MS, *[STEP_MS] * (STEPS - 1), REST_MS]
     frames[0].save(file, "GIF", save_all=True, append_images=frames[1:], duration=durations, loop=0)

@@ -19,6 +19,7 @@ from dfm_lab.images.hardware import memory_advice
 from dfm_lab.images.pictures import read_picture
 from dfm_lab.images.plan import Plan, make_plan
 from dfm_lab.images.prepared import read_all
+from dfm_lab.images.probe import Probe
 from dfm_lab.images.progress import Progress, Report, quietly
 from dfm_lab.images.translator import ADVICE, AT_ONCE, load_translator
 from dfm_lab.scores import text_table
@@ -127,11 +128,9 @@ class Judge:
     """The held-out sources, and all that is needed to score their translations."""
 
     def __init__(self, plan: Plan, count: int, side: int, inception: str, report: Report) -> None:
-        with extractors.needs_extra("Evaluation"):
-            from sklearn.dummy import DummyClassifier
-            from sklearn.linear_model import LogisticRegression
-            from sklearn.pipeline import make_pipeline
-            from sklearn.preprocessing import StandardScaler
+        with extractors.needs_extra("FID"):
+            from torchmetrics.image.fid import FrechetInceptionDistance
+        self.metric = FrechetInceptionDistance
         self.side, self.report, dataset = side, report, plan.dataset
         self.inception, self.dino = extractors.inception(inception, plan.device), extractors.dino(plan.device)
         self.dreamsim = extractors.dreamsim(plan.device)
@@ -141,14 +140,9 @@ class Judge:
         self.truth, self.real_count = unseen if dataset.paired else None, len(real)
         self.real = self._features("Real targets", real, self.inception, self.dino)
         self.given = self._features("Sources", self.sources, self.dino, self.dreamsim)
-        classifier = (
-            LogisticRegression(C=0.1, max_iter=2000) if len(set(real_conditions)) > 1 else DummyClassifier()
-        )
-        self.probe = make_pipeline(StandardScaler(), classifier).fit(
-            self.real[self.dino].numpy(), real_conditions
-        )
+        self.probe = Probe(self.real[self.dino], real_conditions)
         held_out = self._features("Held-out targets", unseen, self.dino)[self.dino]
-        self.accuracy = float(self.probe.score(held_out.numpy(), unseen_conditions))
+        self.accuracy = self.probe.accuracy(held_out, unseen_conditions)
 
     def score(self, results: np.ndarray, card: Card) -> ImageScores:
         dino, dreamsim = self.dino, self.dreamsim
@@ -157,9 +151,9 @@ class Judge:
         )
         error = None if self.truth is None else np.abs(_resized(results, self.side) / 255 - self.truth / 255)
         return ImageScores(
-            kept=float(self.probe.score(made[dino].numpy(), self.conditions)),
-            fid=_frechet(self.real[self.inception], made[self.inception]),
-            dino_distance=_frechet(self.real[dino], made[dino]),
+            kept=self.probe.accuracy(made[dino], self.conditions),
+            fid=self._frechet(self.real[self.inception], made[self.inception]),
+            dino_distance=self._frechet(self.real[dino], made[dino]),
             dino_similarity=_cosine(self.given[dino], made[dino]),
             dreamsim=1 - _cosine(self.given[dreamsim], made[dreamsim]) if dreamsim else None,
             te=None if error is None else float(error.mean()),
@@ -167,6 +161,14 @@ class Judge:
             steps=card.step,
             minutes=card.seconds / 60,
         )
+
+    def _frechet(self, real: Tensor, made: Tensor) -> float:
+        as_given = torch.nn.Identity()
+        as_given.num_features = real.shape[1]  # type: ignore[assignment]
+        metric = self.metric(as_given)
+        metric.update(real, real=True)
+        metric.update(made, real=False)
+        return metric.compute().item()
 
     def _features(self, doing: str, pictures: np.ndarray, *by: Extractor | None) -> dict[Extractor, Tensor]:
         found: dict[Extractor, list[Tensor]] = {extractor: [] for extractor in by if extractor}
@@ -194,17 +196,6 @@ def _read(parts: list[list[Item]], most: int, side: int) -> tuple[np.ndarray, np
 
 def _resized(pictures: np.ndarray, side: int) -> np.ndarray:
     return np.stack([read_picture(picture, side) for picture in pictures])
-
-
-def _frechet(real: Tensor, made: Tensor) -> float:
-    with extractors.needs_extra("FID"):
-        from torchmetrics.image.fid import FrechetInceptionDistance
-    as_given = torch.nn.Identity()
-    as_given.num_features = real.shape[1]  # type: ignore[assignment]
-    metric = FrechetInceptionDistance(as_given)
-    metric.update(real, real=True)
-    metric.update(made, real=False)
-    return metric.compute().item()
 
 
 def _cosine(a: Tensor, b: Tensor) -> float:

@@ -3,7 +3,6 @@
 import torch
 from torch import Tensor, nn
 
-from dfm_lab.flow.interpolants import PathSample
 from dfm_lab.flow.losses import flow_matching_loss
 from dfm_lab.images.sizes import Size
 from dfm_lab.images.unet import Unet
@@ -22,9 +21,9 @@ class VelocityField(nn.Module):
     def velocity(self, z: Tensor, t: Tensor, backwards: bool) -> Tensor:
         return self.unet(z, t)
 
-    def forward(self, path: PathSample, t: Tensor) -> Tensor:
-        """The loss (7)."""
-        return flow_matching_loss(self.unet(path.z, t), path.velocity)
+    def forward(self, z: Tensor, t: Tensor, v: Tensor) -> Tensor:
+        """The loss (7), where v is the interpolant's velocity at z."""
+        return flow_matching_loss(self.unet(z, t), v)
 
 
 class EndsField(VelocityField):
@@ -54,8 +53,7 @@ class EndsField(VelocityField):
         ahead, behind = self.ends(z, t)
         return (z - behind) / t if backwards else (ahead - z) / (1 - t)
 
-    def forward(self, path: PathSample, t: Tensor) -> Tensor:
-        z, v = path.z, path.velocity
+    def forward(self, z: Tensor, t: Tensor, v: Tensor) -> Tensor:
         ahead, behind = self.ends(z + 2 * self.noise * (t * (1 - t)).sqrt() * torch.randn_like(z), t)
         left, gone = (1 - t).clamp(min=self.NEAREST), t.clamp(min=self.NEAREST)
         forwards = flow_matching_loss((ahead - z) / left, (1 - t) / left * v)

@@ -13,7 +13,7 @@ from torch.optim.swa_utils import get_ema_multi_avg_fn
 
 from dfm_lab.flow.couplings import Coupling, draw_times
 from dfm_lab.flow.descent import Optimiser, record
-from dfm_lab.flow.interpolants import PathSample, interpolate
+from dfm_lab.flow.interpolants import interpolate
 from dfm_lab.flow.methods import Method
 from dfm_lab.flow.objectives import Objective
 from dfm_lab.images.bends import new_bend
@@ -42,7 +42,7 @@ class ImageTraining:
         }
         if self.bend:
             self.descents["bend"] = Optimiser(self.bend, size.bend_descent, crew.average)
-        self.loss: Callable[[PathSample, Tensor], Tensor] = self.field
+        self.loss: Callable[[Tensor, Tensor, Tensor], Tensor] = self.field
         if size.name == "gpu" and device.type == "cuda" and _can_compile(device):
             self.loss = torch.compile(self.field, mode="reduce-overhead", dynamic=False)
         effort = size.effort_weight and size.effort_weight / size.dim
@@ -73,9 +73,8 @@ class ImageTraining:
             with torch.no_grad():
                 path = interpolate(self.bend, x, y, t)
             # Flattening drops the axis of conditions: the field never sees it.
-            mixed = PathSample(path.z.flatten(0, 1), path.velocity.flatten(0, 1))
             with precision(device, size.fast):
-                loss = self.loss(mixed, t.flatten(0, 1)) / size.dim
+                loss = self.loss(*(part.flatten(0, 1) for part in (path.z, t, path.velocity))) / size.dim
             self.descents["field"].step(loss)
             self.unread.append(("flow", loss.detach()))
         decay = min(size.ema, self.done / (self.done + 9))  # The first weights are soon forgotten.
