@@ -42,7 +42,8 @@ def needs_extra(what: str) -> Iterator[None]:
         yield
     except ImportError as error:
         raise ImageError(
-            f'{what} needs {error.name or "a library"}. In the lab\'s folder, run: pip install ".[evaluate]"'
+            f"{what} needs {error.name or 'a library'}. "
+            'In the folder of the lab, run: pip install -c constraints.txt ".[evaluate]"'
         ) from None
     except RuntimeError as error:
         if "torchvision" not in str(error):

@@ -1,6 +1,6 @@
 """Telling a picture's condition from its features.
 
-It is not scikit-learn's, because wherever that is installed POT loads it, and every start takes a second more.
+It is not scikit-learn's: wherever that is installed POT loads it, and every start takes a second more.
 """
 
 import numpy as np

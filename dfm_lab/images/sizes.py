@@ -146,7 +146,7 @@ _ALL = (
         **_tuned(steps=4000, batch=32, rate=2e-3, warm_up=150),
     ),
     _GPU.model_copy(update={"sigma_space": 0.2, "effort_weight": 4.0}),  # Latents spread more than pixels.
-    _in_pixels(_GPU),
+    _in_pixels(_GPU).model_copy(update={"noise": 1.2}),  # It takes more noise to hide more pixels.
     _PAPER,
     _in_pixels(_PAPER),
 )  # fmt: skip

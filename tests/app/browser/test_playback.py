@@ -40,9 +40,9 @@ def test_every_layer_changes_the_picture(lab):
         assert (seen[-1] != seen[-2]).any(-1).sum() > 500, name
 
 
-@pytest.mark.parametrize(("scene", "point"), [("2D", (3, -1)), ("3D", (4, -3, 2))])
+@pytest.mark.parametrize(("scene", "point"), [("2D", (3, -1)), ("3D scene", (4, -3, 2))])
 def test_the_canvas_and_plotly_agree_after_the_camera_moves(lab, scene, point):
-    if scene == "3D":
+    if scene == "3D scene":
         with lab.retraining():
             lab.choose_scene(scene)
     before, asked = lab.pixel(*point), lab.ask("stage.revision")
@@ -55,7 +55,7 @@ def test_the_canvas_and_plotly_agree_after_the_camera_moves(lab, scene, point):
         "stage.camera.zoom > 1 && !stage.panels[0].plot.unfocused && !stage.panels[0].plot.backdrop.wanted"
     )
     assert lab.pixel(*point) != before and lab.ask("stage.revision") == asked
-    kind = "scatter3d" if scene == "3D" else "scatter"
+    kind = "scatter3d" if scene == "3D scene" else "scatter"
     mark = {
         "type": kind,
         "marker": {"color": "#00ff00", "size": 9},
