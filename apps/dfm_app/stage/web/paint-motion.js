@@ -16,11 +16,11 @@ export function paintParticles(pen, tracks, t, images, alpha, own = null) {
   for (let q = 0; q < tracks.conditions; q++) {
     const now = tracks.at(q, t);
     for (const cover of [INSIDE, BEHIND, OPEN]) {
+      const half = (own?.[0] ?? images[cover][q]).width / 2;
       // Behind the mountain only some outlines show, or their overlap would look solid.
       for (let i = 0; i < tracks.each; i += cover === BEHIND ? 8 : 1) {
         if (now.covers[i] !== cover) continue;
         const image = own?.[q * tracks.each + i] ?? images[cover][q];
-        const half = image.width / 2;
         pen.drawImage(image, Math.round(now[3 * i] * ratio - half), Math.round(now[3 * i + 1] * ratio - half));
       }
     }

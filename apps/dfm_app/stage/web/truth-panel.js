@@ -7,7 +7,7 @@ export class TruthPanel {
   }
 
   paint(faded) {
-    this.element.hidden = !this.stage.showsMap;
+    if (this.element.hidden === this.stage.showsMap) this.element.hidden = !this.stage.showsMap;
     if (this.element.hidden) return;
     const source = this.stage.panels.map((panel) => panel.shown?.picture).find((picture) => picture?.map);
     if (source !== this.source) {
