@@ -44,10 +44,12 @@ def test_a_preset_opens_once_and_a_glance_at_the_list_resets_nothing(lab):
     assert lab.ask("[stage.drawing.past.length, stage.sigma]") == [1, 2.5]
 
 
-def test_a_panel_can_show_another_method(lab):
+def test_a_panel_can_show_another_method_and_a_repeat_takes_the_next_seed(lab):
     with lab.retraining():
         lab.page.get_by_role("combobox", name="Method").nth(1).select_option("dfm")
-    assert lab.texts(".figures")[1] == lab.texts(".figures")[0]
+    assert lab.texts(".badge") == ["Seed 0", "Seed 1"]
+    assert lab.ask("stage.panels[1].shown.view.grade") == "good"
+    assert lab.texts(".figures")[1] != lab.texts(".figures")[0]
 
 
 def test_stop_keeps_what_was_learned(lab):

@@ -44,9 +44,3 @@ def test_a_true_map_makes_the_targets_survives_edits_and_can_be_removed(lab, tmp
     with lab.retraining():
         lab.press("Remove")
     assert lab.ask("stage.drawing.doc.conditions[0].target[0].centre") == [-5, -5]
-
-
-def test_panels_that_repeat_a_method_take_the_following_seeds(lab):
-    with lab.retraining():
-        lab.choose_scene("Figure 4")
-    assert lab.texts(".badge") == ["Seed 0", "Seed 1", "Seed 2"] and len(set(lab.texts(".verdict"))) > 1
