@@ -132,7 +132,7 @@ def booth(translating: Translating) -> gr.HTML:
 
 
 def monitor() -> gr.HTML:
-    """Shows the value that `tabs/image_training.py` gives it, and keeps the booth's list up to date."""
+    """Shows the value that `tabs/faces.py` gives it, and keeps the booth's list up to date."""
     return gr.HTML(
         html_template='<div class="stage monitor"></div>',
         js_on_load=f"""import('{WEB_URL}/monitor.js').then(({{ Monitor }}) => {{

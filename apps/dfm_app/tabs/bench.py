@@ -33,6 +33,11 @@ def file_name(drawing: dict[str, Any], ending: str) -> str:
     return (re.sub(r"\W+", "-", drawing["name"].lower().replace("'", "")).strip("-")[:60] or "scene") + ending
 
 
+def _repeats(methods: list[str]) -> list[int]:
+    """For each panel, how many before it show the same method."""
+    return [methods[:place].count(method) for place, method in enumerate(methods)]
+
+
 class Bench:
     """Makes the folded settings, and trains whenever the stage asks.
 
@@ -143,9 +148,7 @@ class Bench:
     ) -> None:
         def text(scene: Scene, request: gr.Request) -> str:
             panels = self.finished_paths(request)
-            repeats = [
-                [paths.method for paths in panels[:place]].count(p.method) for place, p in enumerate(panels)
-            ]
+            repeats = _repeats([paths.method for paths in panels])
             named = [
                 replace(p, method=f"{p.method} #{k + 1}") if k else p
                 for p, k in zip(panels, repeats, strict=True)
@@ -174,7 +177,7 @@ class Bench:
         given = {name: value for name, value in chosen.items() if value not in (None, "")}
         # Panels that repeat a method take the following seeds.
         methods, seed = view["methods"], Settings(**given).seed
-        seeds = [seed + methods[:place].count(method) for place, method in enumerate(methods)]
+        seeds = [seed + repeat for repeat in _repeats(methods)]
         return [
             Job.of(scene, Settings(**given | {"method": m, "seed": s}))
             for m, s in zip(methods, seeds, strict=True)

@@ -14,14 +14,13 @@ from dfm_app.jobs.image_training import ImageTrainingJob, Standing
 from dfm_app.jobs.translating import Translating
 from dfm_app.stage.booth import booth, data_url, monitor
 from dfm_app.stage.component import message
-from dfm_app.tabs.bench import QUIET
+from dfm_app.tabs.bench import OWN, QUIET
 from dfm_app.visitors import is_local
 from dfm_lab.errors import LabError
 from dfm_lab.flow.methods import METHODS
 from dfm_lab.images import checkpoints, face2bitmoji
 from dfm_lab.images.settings import COMPARED, DEMO, FACE2BITMOJI, IMAGE_METHODS
 
-OWN = "own"
 NOT_HERE = "Models can be trained and imported only at the machine that runs the lab."
 NOTES_SHOWN = 200
 ABOUT = {
