@@ -33,9 +33,9 @@ def check_format(document: object, name: str, version: int, error: type[LabError
     if not isinstance(document, dict) or document.get("format") != name:
         raise error(f'It does not have "format": "{name}".')
     found = document.get("version")
-    if str(found) != str(version):
+    if str(found).removesuffix(".0") != str(version):
         raise error(
-            f"Its version is {found!r}, and this release reads version {version}. "
+            f"Its version is {found!r:.40}, and this release reads version {version}. "
             "A file from a newer DFM Lab needs that release."
         )
     return {key: value for key, value in document.items() if key not in ("format", "version")}

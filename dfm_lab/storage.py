@@ -2,14 +2,17 @@
 
 import hashlib
 import json
+import re
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import safetensors.numpy
 
-from dfm_lab.errors import RunFileError
-from dfm_lab.files import write_atomically
+from dfm_lab import limits
+from dfm_lab.errors import RunFileError, SceneError
+from dfm_lab.files import SaveError, check_size, write_atomically
 from dfm_lab.records import check_format
 
 
@@ -34,24 +37,66 @@ def store(path: Path, name: str, version: int, content: dict[str, Any]) -> None:
     content = set_aside(content, "")
     tensors = safetensors.numpy.save(arrays)
     digest = hashlib.sha256(tensors).hexdigest()
-    current = write_atomically(_tensor_file(path, digest), tensors)
     document = {"format": name, "version": version, "tensors_sha256": digest, **content}
-    write_atomically(path, json.dumps(document, ensure_ascii=False).encode())
-    for earlier in set(path.parent.glob(f"{path.stem}-{'[0-9a-f]' * 12}.safetensors")) - {current}:
-        earlier.unlink()
+    earlier = set(path.parent.glob(f"{path.stem}-{'[0-9a-f]' * 12}.safetensors"))
+    current = write_atomically(_tensor_file(path, digest), tensors, known_as=path)
+    try:
+        write_atomically(path, json.dumps(document, ensure_ascii=False).encode())
+    except SaveError:
+        _remove({current} - earlier)
+        raise
+    _remove(earlier - {current})
+
+
+def _remove(files: set[Path]) -> None:
+    """One that Windows keeps because it is being read goes with the next save."""
+    for file in files:
+        with suppress(OSError):
+            file.unlink()
+
+
+def _read(path: Path, limit: limits.Limit) -> bytes:
+    try:
+        check_size(path, limit)
+        return path.read_bytes()
+    except SceneError as error:
+        raise RunFileError(f"{path.name} is too large. {error}") from None
+
+
+def read_document(path: Path, name: str, version: int) -> dict[str, Any]:
+    """The JSON alone, in which each array is still only a name."""
+    try:
+        document = json.loads(_read(path, limits.FILE))
+    except RunFileError:
+        raise
+    except OSError as error:
+        raise RunFileError(f"Cannot read {path.name}: {error.strerror}.") from None
+    except (ValueError, RecursionError) as error:
+        raise RunFileError(f"{path.name} is damaged or cut short: {error}.") from None
+    return check_format(document, name, version, RunFileError)
 
 
 def fetch(path: Path, name: str, version: int) -> dict[str, Any]:
     """What `store` was given."""
+    for _ in range(2):  # Another process may save between the two reads.
+        content = read_document(path, name, version)
+        if not re.fullmatch("[0-9a-f]{64}", digest := str(content.pop("tensors_sha256", ""))):
+            raise RunFileError(f"{path.name} is damaged: it has no hash of its tensors.")
+        file = _tensor_file(path, digest)
+        with suppress(FileNotFoundError):
+            tensors = _read(file, limits.LARGE_FILE)
+            break
+    else:
+        raise RunFileError(f"{path.name} needs {file.name} beside it.")
+    if hashlib.sha256(tensors).hexdigest() != digest:
+        raise RunFileError(f"{file.name} is damaged or cut short: it does not have the hash in {path.name}.")
     try:
-        content = check_format(json.loads(path.read_bytes()), name, version, RunFileError)
-        digest = str(content.pop("tensors_sha256"))
-        tensors = _tensor_file(path, digest).read_bytes()
-        if hashlib.sha256(tensors).hexdigest() != digest:
-            raise RunFileError(f"{_tensor_file(path, digest).name} is damaged.")
         arrays = safetensors.numpy.load(tensors)
+    except (safetensors.SafetensorError, KeyError, ValueError) as error:
+        raise RunFileError(f"{file.name} is damaged: {error}.") from None
+    try:
         return json.loads(
-            json.dumps(content), object_hook=lambda d: arrays[d["tensor"]] if "tensor" in d else d
+            json.dumps(content), object_hook=lambda d: arrays[str(d["tensor"])] if "tensor" in d else d
         )
-    except (json.JSONDecodeError, UnicodeDecodeError, KeyError) as error:
-        raise RunFileError(f"{path.name} is damaged: {error}.") from None
+    except KeyError as error:
+        raise RunFileError(f"{path.name} is damaged: {file.name} has no tensor {error}.") from None

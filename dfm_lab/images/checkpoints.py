@@ -7,7 +7,8 @@
 Nothing here imports torch, so the page's server can list the models.
 """
 
-import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -15,15 +16,15 @@ from typing import Any
 import numpy as np
 from pydantic import field_validator
 
-from dfm_lab.errors import RunFileError
+from dfm_lab.errors import LabError, RunFileError
 from dfm_lab.images.settings import DEMO, IMAGE_METHODS, ImageSettings
 from dfm_lab.images.sizes import Size
-from dfm_lab.records import Record, check_format, plain_errors
-from dfm_lab.storage import fetch, store
+from dfm_lab.records import Record, plain_errors
+from dfm_lab.storage import fetch, read_document, store
 
 FORMAT, VERSION = "dfm-lab-image-model", 1
 DEMO_MODELS = Path(__file__).with_name("demo-models")
-SAMPLES = "samples.png"
+SAMPLES, RESUME = "samples.png", "resume"
 
 
 class Card(Record):
@@ -66,7 +67,7 @@ def model_file(folder: Path, method: str) -> Path:
 
 
 def resume_file(folder: Path, method: str) -> Path:
-    return model_file(folder / "resume", method)
+    return model_file(folder / RESUME, method)
 
 
 def preview_file(folder: Path, method: str) -> Path:
@@ -77,31 +78,31 @@ def save(path: Path, card: Card, **content: Any) -> None:
     store(path, FORMAT, VERSION, {"card": card.model_dump(mode="json"), **content})
 
 
+@contextmanager
+def opening(path: Path) -> Iterator[None]:
+    """Put a checkpoint's name on what goes wrong. A method has two files of one name, so the folder too."""
+    try:
+        with plain_errors(RunFileError):
+            yield
+    except LabError as error:
+        name = Path(RESUME, path.name) if path.parent.name == RESUME else path.name
+        raise RunFileError(f"Cannot open the model {name}. {error}") from None
+
+
 def load(path: Path) -> tuple[Card, dict[str, Any]]:
     """The card, and the rest of what `save` was given."""
-    card = read_card(path)
-    try:
-        try:
-            content = fetch(path, FORMAT, VERSION)
-        except FileNotFoundError:
-            # A running training has replaced the tensors between our two reads, or they were not copied.
-            content = fetch(path, FORMAT, VERSION)
-    except FileNotFoundError as error:
-        raise RunFileError(f"{path.name} needs {Path(error.filename).name} beside it.") from None
-    if not isinstance(content.get("tensors"), dict) or not all(
-        isinstance(array, np.ndarray) for array in content["tensors"].values()
-    ):
-        raise RunFileError(f"{path.name} is damaged: it lists no tensors.")
-    return card, content
+    with opening(path):
+        content = fetch(path, FORMAT, VERSION)
+        if not isinstance(content.get("tensors"), dict) or not all(
+            isinstance(array, np.ndarray) for array in content["tensors"].values()
+        ):
+            raise RunFileError("It is damaged: it lists no tensors.")
+        return Card.model_validate(content.pop("card", None)), content
 
 
 def read_card(path: Path) -> Card:
-    try:
-        with plain_errors(RunFileError):
-            content = check_format(json.loads(path.read_bytes()), FORMAT, VERSION, RunFileError)
-            return Card.model_validate(content.get("card"))
-    except ValueError as error:
-        raise RunFileError(f"Cannot open the model {path.name}. {error}") from None
+    with opening(path):
+        return Card.model_validate(read_document(path, FORMAT, VERSION).get("card"))
 
 
 def cards_in(folder: Path) -> dict[str, Card]:

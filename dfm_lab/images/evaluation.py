@@ -21,7 +21,7 @@ from dfm_lab.images.plan import Plan, make_plan
 from dfm_lab.images.prepared import read_all
 from dfm_lab.images.probe import Probe
 from dfm_lab.images.progress import Progress, Report, quietly
-from dfm_lab.images.translator import ADVICE, AT_ONCE, load_translator
+from dfm_lab.images.translator import ADVICE, in_batches, load_translator
 from dfm_lab.scores import text_table
 
 REAL_PER_SOURCE = 2
@@ -179,9 +179,9 @@ class Judge:
 
 
 def _in_parts(pictures: np.ndarray, doing: str, report: Report) -> Iterator[np.ndarray]:
-    for start in range(0, len(pictures), AT_ONCE):
-        report(Progress(doing, start / len(pictures)))
-        yield pictures[start : start + AT_ONCE]
+    for done, batch in enumerate(batches := in_batches(pictures)):
+        report(Progress(doing, done / len(batches)))
+        yield batch
     report(Progress(doing, 1))
 
 

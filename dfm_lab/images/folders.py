@@ -5,7 +5,7 @@ from collections.abc import Collection
 from pathlib import Path
 
 from dfm_lab.errors import ImageError
-from dfm_lab.images.labels import picture_key, read_labels
+from dfm_lab.images.labels import in_words, picture_key, read_labels, spelt_alike
 from dfm_lab.images.pictures import pictures_in, sub_folders
 from dfm_lab.images.settings import ImageSettings
 
@@ -78,7 +78,7 @@ def _labelled(folder: Path, labels: str | None, attribute: str, skip_unmatched: 
         raise ImageError(f"There are no pictures in {folder}.")
     if file := Path(labels) if labels else _label_file(folder):
         return _matched(files, file, attribute, skip_unmatched)
-    by_name: Labelled = {inner.name.lower(): [] for inner in sub_folders(folder)}
+    by_name: Labelled = {spelt_alike(inner.name): [] for inner in sub_folders(folder)}
     if loose := [path.name for path in files if path.parent == folder]:
         if not by_name:
             raise ImageError(
@@ -89,7 +89,7 @@ def _labelled(folder: Path, labels: str | None, attribute: str, skip_unmatched: 
             raise ImageError(f"In {folder.name}, {some(loose)} must go into a condition's sub-folder.")
     for path in files:
         if path.parent != folder:
-            by_name[path.relative_to(folder).parts[0].lower()].append(path)
+            by_name[spelt_alike(path.relative_to(folder).parts[0])].append(path)
     return by_name
 
 
@@ -123,7 +123,8 @@ def _matched(files: list[Path], file: Path, attribute: str, skip_unmatched: bool
     labels = read_labels(file, attribute)
     keys = [picture_key(path.name) for path in files]
     if twice := {key for key, count in Counter(keys).items() if count > 1}:
-        alike = [path for path, key in zip(files, keys, strict=True) if key == min(twice)]
+        first = min(twice)
+        alike = [path for path, key in zip(files, keys, strict=True) if key == first]
         raise ImageError(f"{file.name} cannot tell these pictures apart: {some(alike)}.")
     unlabelled = [path.name for path, key in zip(files, keys, strict=True) if key not in labels]
     unused = sorted(labels[key][0] for key in labels.keys() - set(keys))
@@ -136,8 +137,9 @@ def _matched(files: list[Path], file: Path, attribute: str, skip_unmatched: bool
     if hopeless or (faults and not skip_unmatched):
         advice = "" if hopeless else " To train on the rest, skip the unmatched ones (--skip-unmatched)."
         raise ImageError(f"{file.name} {', and '.join(faults)}.{advice}")
+    values = {path: labels[key][1] for path, key in zip(files, keys, strict=True) if key in labels}
+    words = in_words(set(values.values()))
     by_value: Labelled = {}
-    for path, key in zip(files, keys, strict=True):
-        if key in labels:
-            by_value.setdefault(labels[key][1], []).append(path)
+    for path, value in values.items():
+        by_value.setdefault(words[value], []).append(path)
     return by_value

@@ -1,40 +1,49 @@
 """Label files: which condition each picture belongs to."""
 
 import re
-from pathlib import Path, PurePosixPath
+import unicodedata
+from collections.abc import Collection
+from pathlib import Path
 
 import numpy as np
 
+from dfm_lab import limits
 from dfm_lab.errors import ImageError, SceneError
-from dfm_lab.files import loading
+from dfm_lab.files import decoding, loading
 from dfm_lab.images.pictures import SUFFIXES
-from dfm_lab.scenes.tables import Table, read_tables
+from dfm_lab.scenes.tables.header import Column, plain_name
+from dfm_lab.scenes.tables.rows import read_rows
 
 FILE_COLUMN = "image_id"
 FILE_COLUMN_NAMES = [
     thing + part
-    for thing in ("image", "img", "file")
-    for part in ("", *(joint + word for joint in ("", "_", " ", "-") for word in ("id", "name", "path")))
-] + ["id", "name", "path"]
+    for thing in ("file", "image", "img")
+    for part in ("", *(joint + word for word in ("name", "path", "id") for joint in ("", "_", " ", "-")))
+] + ["path", "name", "id"]
 TRUTH = {"true": "yes", "false": "no"}
 
 
 def picture_key(name: str) -> str:
     """What a row and a file must share: the name without its folder, suffix, case or leading zeros."""
-    path = PurePosixPath(name.replace("\\", "/").lower())
-    stem = path.stem if path.suffix in SUFFIXES else path.name
-    return str(int(stem)) if stem.isdecimal() else stem
+    name = spelt_alike(name).replace("\\", "/").rpartition("/")[2]
+    stem = name.rpartition(".")[0] if name.endswith(SUFFIXES) else name
+    return (stem.lstrip("0") or "0") if stem.isdecimal() else stem
+
+
+def spelt_alike(name: str) -> str:
+    """In lower case, with accents as Windows and Linux store them, which macOS may not."""
+    return unicodedata.normalize("NFC", name).replace("\xa0", " ").lower()
 
 
 def read_labels(path: Path, attribute: str) -> dict[str, tuple[str, str]]:
     """By each picture's key: its name as the file has it, and its value of the attribute.
 
-    Values are in lower case. A column of ±1, of 0/1 or of true/false is read as "yes" and "no".
+    Each value has one spelling, in lower case.
     """
     readers = {".csv": _table, ".tsv": _table, ".txt": _table, ".npy": _array}
     try:
         with loading(path, readers) as read:
-            names, written = read(path, attribute.lower().removeprefix("is_"))
+            names, written = read(path, plain_name(attribute).removeprefix("is_"))
             labels: dict[str, tuple[str, str]] = {}
             for name, value in zip(names, _plain(written), strict=True):
                 if labels.setdefault(picture_key(name), (name, value))[1] != value:
@@ -45,29 +54,37 @@ def read_labels(path: Path, attribute: str) -> dict[str, tuple[str, str]]:
 
 
 def _plain(written: list[str]) -> list[str]:
-    """One spelling for each value."""
     spelt = {cell: re.sub(r"^\+|(?<=\d)[.,]0+$", "", cell.lower().replace("−", "-")) for cell in set(written)}
-    signs = set(spelt.values())
-    words = {"1": "yes", "0": "no", "-1": "no"} if signs <= {"1", "0"} or signs <= {"1", "-1"} else TRUTH
-    return [words.get(spelt[cell], spelt[cell]) for cell in written]
+    return [spelt[cell] for cell in written]
+
+
+def in_words(values: Collection[str]) -> dict[str, str]:
+    """Values that are all ±1, or 0 and 1, or true and false, become "yes" and "no"."""
+    signs = {*values} <= {"1", "0"} or {*values} <= {"1", "-1"}
+    words = {"1": "yes", "0": "no", "-1": "no"} if signs else TRUTH
+    return {value: words.get(value, value) for value in values}
 
 
 def _table(path: Path, column: str) -> tuple[list[str], list[str]]:
-    aliases = {f"is_{column}": column} | {name: FILE_COLUMN for name in FILE_COLUMN_NAMES if name != column}
-    table = Table.joined(read_tables(path, [column], [FILE_COLUMN], aliases, first_column=FILE_COLUMN))
-    if FILE_COLUMN not in table.cells:
-        raise SceneError(f"It has no column {FILE_COLUMN}, with the pictures' file names.")
-    return table.text(FILE_COLUMN).tolist(), table.text(column).tolist()
+    files = tuple(name for name in FILE_COLUMN_NAMES if name != column)
+    wanted = Column(column, (f"is_{column}",)), Column(FILE_COLUMN, files, optional=True, unnamed=True)
+    names, values = [], []
+    for rows in read_rows(path, wanted):
+        if FILE_COLUMN not in rows:
+            raise SceneError(f"It has no column {FILE_COLUMN}, with the pictures' file names.")
+        names += rows[FILE_COLUMN].tolist()
+        values += rows[column].tolist()
+        limits.LABELS.check(len(names), exact=False)
+    return names, values
 
 
 def _array(path: Path, column: str) -> tuple[list[str], list[str]]:
     """Face2Bitmoji's kind: one value for each file number."""
     if "gender" in path.stem and column != "male":
         raise SceneError(f"It has no column {column}: it only says whether each picture is labelled Male.")
-    try:
-        values = np.load(path)
-    except (ValueError, EOFError):
-        raise SceneError("It is not a NumPy array of numbers.") from None
-    if getattr(values, "ndim", None) != 1:
+    with decoding("a NumPy array of numbers"):
+        values = np.lib.format.open_memmap(path, "r")
+    if values.ndim != 1:
         raise SceneError("It must hold one value for each file number.")
+    limits.LABELS.check(len(values))
     return list(map(str, range(len(values)))), list(map(str, values.tolist()))

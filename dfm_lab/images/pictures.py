@@ -1,4 +1,4 @@
-"""Reading pictures as people bring them, and writing sheets and animations."""
+"""Reading pictures as people bring them, and writing sheets of them."""
 
 import io
 from collections.abc import Sequence
@@ -10,12 +10,11 @@ from typing import IO
 import numpy as np
 from PIL import Image, ImageOps
 
-from dfm_lab.errors import ImageError
+from dfm_lab import limits
+from dfm_lab.errors import ImageError, LabError
 
 SUFFIXES = (".jpg", ".jpeg", ".png", ".webp", ".avif", ".bmp", ".gif", ".tif", ".tiff")
 FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "BMP", "GIF", "TIFF")
-MAX_PIXELS = 80_000_000
-"""After decoding. A JPEG is decoded at down to an eighth of its width and height."""
 
 Source = str | PathLike[str] | IO[bytes] | np.ndarray | Image.Image
 
@@ -48,18 +47,23 @@ def read_picture(source: Source, side: int, crop: float = 1.0) -> np.ndarray:
             return _square(source, side, crop)
         with Image.open(source, formats=FORMATS) as image:
             image.draft("RGB", (round(2 * side / crop),) * 2)
-            if image.width * image.height > MAX_PIXELS:
-                raise ValueError(f"it has more than {MAX_PIXELS // 10**6} million pixels")
+            limits.PIXELS.check(image.width * image.height)
             return _square(image, side, crop)
     except Image.UnidentifiedImageError:
         raise ImageError(f"Cannot read {name}: it is not a picture in {', '.join(FORMATS)} format.") from None
-    except (OSError, ValueError, TypeError, SyntaxError, Image.DecompressionBombError) as error:
+    except Image.DecompressionBombError:
+        raise ImageError(
+            f"Cannot read {name}: it has over {limits.PIXELS.most:,} pixels, the limit."
+        ) from None
+    except LabError as error:
+        raise ImageError(f"Cannot read {name}. {error}") from None
+    except Exception as error:  # Pillow's decoders report damage with errors of every type.
         raise ImageError(f"Cannot read {name}: {getattr(error, 'strerror', None) or error}.") from None
 
 
 def shorter_side(path: Path) -> int:
     """From the file's header; 0 if it has none."""
-    with suppress(OSError, Image.DecompressionBombError), Image.open(path, formats=FORMATS) as image:
+    with suppress(Exception), Image.open(path, formats=FORMATS) as image:
         return min(image.size)
     return 0
 

@@ -11,6 +11,7 @@ from filelock import FileLock
 
 from dfm_lab.cache import cache_folder
 from dfm_lab.errors import ImageError, RunFileError
+from dfm_lab.files import saving
 from dfm_lab.images.codecs import Pixels
 from dfm_lab.images.dataset import Dataset, Item, interleaved
 from dfm_lab.images.progress import Progress, Report
@@ -49,9 +50,11 @@ def prepare(dataset: Dataset, codec: Pixels, report: Report) -> Prepared:
     edits = sum(item.origin.stat().st_mtime_ns for item in dataset.items)
     key = hashlib.sha256(f"{dataset.fingerprint} {edits} {size.most}".encode()).hexdigest()[:16]
     path = cache_folder() / "prepared" / f"{size.codec}{size.side}_{key}.json"
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with FileLock(path.with_suffix(".lock")):  # Of several processes, one does the work.
-        with suppress(OSError, RunFileError):
+    with saving(path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        lock = FileLock(path.with_suffix(".lock")).acquire()  # Of several processes, one does the work.
+    with lock:
+        with suppress(OSError, RunFileError, TypeError):
             return Prepared(**fetch(path, FORMAT, VERSION))
         prepared = _encode(dataset, codec, report)
         store(path, FORMAT, VERSION, vars(prepared))

@@ -17,10 +17,19 @@ from dfm_lab.images.plan import Plan
 from dfm_lab.images.progress import Progress, Report
 from dfm_lab.images.training import ImageTraining
 from dfm_lab.images.translator import Translator
+from dfm_lab.records import Record
 
 REPORT_EVERY, FIRST_SAVE, SAVE_EVERY = 0.5, 5.0, 15.0
 SAVING_SHARE = 0.04
 """Where saving is slow it is also rarer, so that it takes no more than this share of the time."""
+
+
+class _Resume(Record):
+    """What a checkpoint to go on from holds besides its card."""
+
+    tensors: dict[str, np.ndarray]
+    losses: dict[str, np.ndarray]
+    clear: float | None
 
 
 class Sitting:
@@ -40,8 +49,13 @@ class Sitting:
         file, state, seconds = checkpoints.resume_file(folder, method), {}, 0.0
         if self.leads and file.is_file():
             card, content = checkpoints.load(file)
-            state, seconds, training.objective.clear = content["tensors"], card.seconds, content["clear"]
-            training.losses = {name: curve.tolist() for name, curve in content["losses"].items()}
+            with checkpoints.opening(file):
+                saved = _Resume(**content)
+                shapes = {name: tensor.shape for name, tensor in training.state().items()}
+                if shapes != {name: array.shape for name, array in saved.tensors.items()}:
+                    raise RunFileError("It is damaged: its weights do not fit its network.")
+            state, seconds, training.objective.clear = saved.tensors, card.seconds, saved.clear
+            training.losses = {name: curve.tolist() for name, curve in saved.losses.items()}
         elif self.leads and checkpoints.model_file(folder, method).is_file():
             raise RunFileError(f"{method} cannot be trained further without {file}. Use another folder.")
         training.restore(state)
@@ -65,10 +79,10 @@ class Sitting:
                 if now >= next_save and training.done < steps:
                     self.save()
                     next_save = time.monotonic() + max(SAVE_EVERY, (time.monotonic() - now) / SAVING_SHARE)
+            self.save()
         except KeyboardInterrupt:
             self.save(with_preview=False)
             raise
-        self.save()
         report(Progress(METHODS[self.method].label, 1, self.method, 0, training.losses))
 
     def save(self, with_preview: bool = True) -> None:

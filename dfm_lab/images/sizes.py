@@ -4,7 +4,7 @@ import math
 from dataclasses import replace
 from typing import Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
 
 from dfm_lab.flow.recipes import Descent
 from dfm_lab.images.settings import ImageSettings
@@ -22,18 +22,20 @@ class UnetShape(Record):
     tuned: adds a learned table of positions, and resamples without convolutions.
     """
 
-    widths: tuple[int, ...] = Field(min_length=1, max_length=6)
-    blocks: tuple[int, ...]
+    widths: tuple[PositiveInt, ...] = Field(min_length=1, max_length=6)
+    blocks: tuple[NonNegativeInt, ...]
     attention: tuple[int, ...] = ()
     head: int = Field(default=32, gt=0)
     patch: int = Field(default=1, gt=0)
-    dropout: float = 0.0
+    dropout: float = Field(default=0.0, ge=0, lt=1)
     tuned: bool = True
 
     @model_validator(mode="after")
     def _check(self) -> Self:
         if len(self.blocks) != len(self.widths) or max(self.blocks) > 16:
             raise ValueError("each level needs its number of blocks, of at most 16")
+        if self.widths[-1] % self.head:
+            raise ValueError("the last width must be a multiple of the head")
         return self
 
 
@@ -46,17 +48,18 @@ class Size(Record):
     effort_weight: see `Objective`; here too it is for each number of a picture.
     noise: `None` for the paper's field, or the noise at t = ½ of an `EndsField`.
     fast: use Muon, and bfloat16 where the hardware has it.
+    compiled: on CUDA, compile the loss into graphs. It changes only the speed, so checkpoints leave it out.
     """
 
     name: str
     codec: Literal["pixels", "latents"]
     side: int = Field(gt=0, le=1024)
-    most: int
+    most: int = Field(gt=0)
     field: UnetShape
     bend: UnetShape | None = None
     field_descent: Descent
     bend_descent: Descent
-    ema: float
+    ema: float = Field(ge=0, le=1)
     sigma_space: float = 0.15
     sigma_time: float = 0.1
     effort_weight: float | None = 7.0
@@ -64,6 +67,17 @@ class Size(Record):
     scheme: Literal["euler", "rk4"] = "euler"
     solver_steps: int = Field(default=16, gt=0, le=1024)
     fast: bool = True
+    compiled: bool = Field(default=False, exclude=True)
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        descents = (self.field_descent, self.bend_descent)
+        if any(min(one.steps, one.batch, one.warm_up) < 1 for one in descents):
+            raise ValueError("steps, batch and warm_up must be at least 1")
+        for net in filter(None, (self.field, self.bend)):
+            if self.grid[0] % (net.patch * 2 ** (len(net.widths) - 1)):
+                raise ValueError(f"its networks do not fit pictures of {self.side} px")
+        return self
 
     @property
     def grid(self) -> tuple[int, int]:
@@ -76,7 +90,7 @@ class Size(Record):
         return side * side * channels
 
     def chosen(self, settings: ImageSettings) -> Self:
-        """With the user's steps, batch, learning rate and bandwidths."""
+        """With the user's steps, batch, learning rate and bandwidths, and this release's `compiled`."""
         field = self.field_descent
         shared: dict[str, Any] = {
             "steps": settings.steps or field.steps,
@@ -89,6 +103,7 @@ class Size(Record):
                 "bend_descent": replace(self.bend_descent, **shared),
                 "sigma_space": space or self.sigma_space,
                 "sigma_time": settings.sigma_time or self.sigma_time,
+                "compiled": SIZES.get((self.name, self.codec), self).compiled,
             }
         )
 
@@ -103,7 +118,7 @@ def _tuned(steps: int, batch: int, rate: float, warm_up: int) -> dict[str, Any]:
 _GPU_NET = UnetShape(widths=(128, 256, 256), blocks=(2, 2, 2), attention=(2,), head=64, dropout=0.1)
 _GPU = Size(
     name="gpu", codec="latents", side=LATENT_SIDE, most=30_000, field=_GPU_NET, ema=0.999, noise=0.6,
-    **_tuned(steps=40_000, batch=128, rate=1.5e-3, warm_up=300),
+    compiled=True, **_tuned(steps=40_000, batch=128, rate=1.5e-3, warm_up=300),
 )  # fmt: skip
 _PAPER = Size(
     name="paper",

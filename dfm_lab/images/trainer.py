@@ -10,7 +10,7 @@ import numpy as np
 from filelock import FileLock, Timeout
 
 from dfm_lab.errors import SettingsError
-from dfm_lab.files import write_atomically
+from dfm_lab.files import DRAFTS, saving, write_atomically
 from dfm_lab.flow.methods import METHODS
 from dfm_lab.images import checkpoints
 from dfm_lab.images.checkpoints import Card
@@ -100,12 +100,14 @@ def _samples(plan: Plan) -> list[np.ndarray]:
 
 @contextmanager
 def _locked(folder: Path) -> Iterator[None]:
-    (folder / "resume").mkdir(parents=True, exist_ok=True)
-    try:
-        lock = FileLock(folder / "resume" / "lock").acquire(timeout=0)
-    except Timeout:
-        raise SettingsError(f"Another training is running in {folder}.") from None
+    resume = folder / checkpoints.RESUME
+    with saving(resume):
+        resume.mkdir(parents=True, exist_ok=True)
+        try:
+            lock = FileLock(resume / "lock").acquire(timeout=0)
+        except Timeout:
+            raise SettingsError(f"Another training is running in {folder}.") from None
     with lock:
-        for draft in (*folder.glob(f".{'?' * 32}.part"), *folder.glob("resume/.*.part")):
-            draft.unlink()  # A killed save left it.
+        for draft in (*folder.glob(DRAFTS), *resume.glob(DRAFTS)):
+            draft.unlink()
         yield

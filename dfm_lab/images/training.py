@@ -43,7 +43,7 @@ class ImageTraining:
         if self.bend:
             self.descents["bend"] = Optimiser(self.bend, size.bend_descent, crew.average)
         self.loss: Callable[[Tensor, Tensor, Tensor], Tensor] = self.field
-        if size.name == "gpu" and device.type == "cuda" and _can_compile(device):
+        if size.compiled and device.type == "cuda" and _can_compile(device):
             self.loss = torch.compile(self.field, mode="reduce-overhead", dynamic=False)
         effort = size.effort_weight and size.effort_weight / size.dim
         self.objective = Objective(method, effort, (size.sigma_space * math.sqrt(size.dim), size.sigma_time))

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from contextlib import nullcontext
 from functools import partial
 from os import PathLike
+from typing import Any, TypeVar, cast
 
 import numpy as np
 import torch
@@ -21,6 +22,13 @@ from dfm_lab.images.pictures import Source, read_picture
 AT_ONCE = 32
 ADVICE = "Close other programs that use it, or translate on the CPU (--device cpu)."
 
+Many = TypeVar("Many", bound=Sequence[Any] | np.ndarray)
+
+
+def in_batches(pictures: Many) -> list[Many]:
+    """As many at a time as go through a network together."""
+    return [cast(Many, pictures[start : start + AT_ONCE]) for start in range(0, len(pictures), AT_ONCE)]
+
 
 class Translator:
     """A picture is a file, a PIL image or an array of bytes. Results are (side, side, 3) arrays of bytes."""
@@ -34,9 +42,8 @@ class Translator:
 
     def translate_all(self, pictures: Sequence[Source], reverse: bool = False) -> np.ndarray:
         """(n, side, side, 3)."""
-        parts = [pictures[start : start + AT_ONCE] for start in range(0, len(pictures), AT_ONCE)]
         with memory_advice(ADVICE):
-            results = [self.codec.decode(self._flow(part, 1, reverse)[-1]) for part in parts]
+            results = [self.codec.decode(self._flow(part, 1, reverse)[-1]) for part in in_batches(pictures)]
         return np.concatenate(results or [np.empty((0, self.side, self.side, 3), np.uint8)])
 
     def morph(self, picture: Source, frames: int = 16, reverse: bool = False) -> np.ndarray:

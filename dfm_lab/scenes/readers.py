@@ -1,17 +1,23 @@
 """Loading a scene from a preset's name or from a JSON, CSV or NPZ file."""
 
-import json
+import codecs
+import gc
 import re
 import zipfile
-import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
 
 import numpy as np
+from numpy.lib import format as npy
+from pydantic_core import from_json
 
+from dfm_lab import limits
 from dfm_lab.errors import SceneError
-from dfm_lab.files import loading
-from dfm_lab.scenes.scene import SIDES, Scene
+from dfm_lab.files import decoding, loading
+from dfm_lab.scenes.scene import Scene
+from dfm_lab.scenes.shapes import check_clouds
 from dfm_lab.scenes.swarms import swarm_scene
 from dfm_lab.scenes.terrain.formats import READERS as TERRAIN_READERS
 from dfm_lab.scenes.terrain.sources import TERRAINS, load_terrain
@@ -34,6 +40,8 @@ PRESETS = (
     "map-mirror",
     "figure-4",
 )
+BESIDE_POINTS = 200_000
+"""More brackets than a scene's JSON has for its terrain and all else that is not a point."""
 
 
 def load_scene(source: str | PathLike[str]) -> Scene:
@@ -53,50 +61,75 @@ def load_scene(source: str | PathLike[str]) -> Scene:
 
 
 def _read_json(path: Path) -> Scene:
+    content = path.read_bytes().removeprefix(codecs.BOM_UTF8)
+    limits.POINTS.check(content.count(b"[") + content.count(b"{") - BESIDE_POINTS, exact=False)
+    limits.COORDINATES.check(content.count(b",") - 3 * BESIDE_POINTS, exact=False)
+    with _without_collection():
+        try:
+            document = from_json(content)
+        except ValueError as error:
+            content.decode()  # Raises, if the cause is another encoding.
+            raise SceneError(f"It is cut short or not valid JSON: {error}.") from None
+        del content
+        scene = Scene.from_document(document)
+        del document
+    return scene
+
+
+@contextmanager
+def _without_collection() -> Iterator[None]:
+    """Each point is a list, and searching millions of them for cycles takes twice as long as parsing them."""
+    enabled = gc.isenabled()
+    gc.disable()
     try:
-        document = json.loads(path.read_bytes())
-    except (json.JSONDecodeError, RecursionError) as error:
-        raise SceneError(f"It is not valid JSON: {error}.") from None
-    return Scene.from_document(document)
+        yield
+    finally:
+        if enabled:
+            gc.enable()
 
 
 def _read_csv(path: Path) -> Scene:
-    from dfm_lab.scenes.tables import Table, read_tables  # pandas loads only when there is a table to read
+    from dfm_lab.scenes.point_table import read_point_table  # pandas loads only when there is a table.
 
-    table = Table.joined(read_tables(path, required=("x", "y", "condition", "domain"), optional=("z",)))
-    has_height = "z" in table.cells and (table.cells["z"] != "").any()
-    points = table.numbers(["x", "y", "z"] if has_height else ["x", "y"])
-    domains = table.text("domain").str.lower()
-    if not (known := domains.isin(SIDES)).all():
-        line = known.idxmin()
-        raise SceneError(f"Line {line} has the domain “{domains[line]:.40}”; it must be source or target.")
-    # macOS and Windows spell accented letters differently.
-    codes, names = table.text("condition").str.normalize("NFC").factorize()
-    is_source = (domains == "source").to_numpy()
-    Scene.check_count(len(names))
-    groups = {}
-    for code, name in enumerate(names):
-        source, target = (points[(codes == code) & side] for side in (is_source, ~is_source))
-        groups[name] = (source if len(source) else None, target if len(target) else None)
-    return Scene.from_points(groups)
+    return read_point_table(path)
 
 
 def _read_npz(path: Path) -> Scene:
-    try:
-        with path.open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
-            arrays = dict(archive)
-    except (ValueError, EOFError, zipfile.BadZipFile, zlib.error) as error:
-        raise SceneError(f"It is not a whole NPZ archive of numeric arrays: {error}.") from None
-    groups: dict[str, dict[str, np.ndarray]] = {}
-    for key, values in arrays.items():
-        if named := re.fullmatch(r"(?:(.+)_)?(source|target)", key, re.IGNORECASE):
-            groups.setdefault(named[1] or "A", {})[named[2].lower()] = values
-    if not groups:
-        found = ", ".join(list(arrays)[:10]) or "nothing"
-        raise SceneError(f"It needs arrays named like red_source and red_target, but holds {found}.")
+    with decoding("an NPZ archive"), zipfile.ZipFile(path) as archive:
+        groups: dict[str, dict[str, str]] = {}
+        for member in archive.namelist():
+            if named := re.fullmatch(r"(?s)(?:(.+)_)?(source|target)\.npy", member, re.IGNORECASE):
+                groups.setdefault(named[1] or "A", {})[named[2].lower()] = member
+        if not groups:
+            found = ", ".join(name.removesuffix(".npy") for name in archive.namelist()[:10]) or "nothing"
+            raise SceneError(f"It needs arrays named like red_source and red_target, but holds {found}.")
+        Scene.check_count(len(groups))
+        members = [member for pair in groups.values() for member in pair.values()]
+        check_clouds([_claimed_shape(archive, member) for member in members])
+        arrays = {member: _array(archive, member) for member in members}
     return Scene.from_points(
-        {name: (pair.get("source"), pair.get("target")) for name, pair in groups.items()}
+        {
+            name: (arrays.get(pair.get("source", "")), arrays.get(pair.get("target", "")))
+            for name, pair in groups.items()
+        }
     )
+
+
+def _claimed_shape(archive: zipfile.ZipFile, member: str) -> tuple[int, ...]:
+    with archive.open(member) as file:
+        first_version = npy.read_magic(file) == (1, 0)
+        shape, _, dtype = (npy.read_array_header_1_0 if first_version else npy.read_array_header_2_0)(file)
+    if dtype.kind not in "fiub" or min(shape, default=0) < 0:
+        raise SceneError(f"It must hold numeric arrays, and {member} holds {dtype!s:.40} of shape {shape}.")
+    return shape
+
+
+def _array(archive: zipfile.ZipFile, member: str) -> np.ndarray:
+    with archive.open(member) as file:
+        array = npy.read_array(file)
+        if file.read(1):  # The checksum is only verified at the end.
+            raise SceneError(f"It is damaged: {member} is longer than its header says.")
+    return array
 
 
 READERS = {".json": _read_json, ".csv": _read_csv, ".tsv": _read_csv, ".txt": _read_csv, ".npz": _read_npz}

@@ -1,23 +1,35 @@
 """A scene: up to eight conditions, each with an unpaired source and target."""
 
 import hashlib
-import json
 from collections.abc import Callable, Mapping
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
+from pydantic_core import to_json
 
+from dfm_lab import limits
 from dfm_lab.errors import SceneError
 from dfm_lab.files import write_atomically
 from dfm_lab.records import Record, check_format, plain_errors
 from dfm_lab.scenes.maps import TrueMap
 from dfm_lab.scenes.overlap import OVERLAPPING, mingling
-from dfm_lab.scenes.shapes import MAX_COORDINATE, Cloud, Shape, Stroke, lone_cloud, sample_shapes
+from dfm_lab.scenes.shapes import (
+    MAX_COORDINATE,
+    Blob,
+    Cloud,
+    Shape,
+    Shapes,
+    Stroke,
+    at_most,
+    check_clouds,
+    lone_cloud,
+    sample_shapes,
+)
 from dfm_lab.scenes.terrain.land import LENGTH, Terrain
 from dfm_lab.scenes.terrain.zones import in_zones
 
@@ -31,9 +43,9 @@ SIDES: tuple[Side, Side] = ("source", "target")
 
 
 class Condition(Record):
-    name: str = Field(min_length=1)
-    source: tuple[Shape, ...] = ()
-    target: tuple[Shape, ...] = ()
+    name: Annotated[str, Field(min_length=1), at_most(limits.NAME)]
+    source: Shapes = ()
+    target: Shapes = ()
 
 
 class Scene(Record):
@@ -42,21 +54,28 @@ class Scene(Record):
     With a true map, a condition may leave out its target, which is then the map's image of its source.
     """
 
-    name: str = ""
-    description: str = ""
+    name: Annotated[str, at_most(limits.NAME)] = ""
+    description: Annotated[str, at_most(limits.DESCRIPTION)] = ""
     conditions: tuple[Condition, ...]
     true_map: TrueMap | None = None
-    no_go: tuple[Stroke, ...] = ()
+    no_go: Annotated[tuple[Stroke, ...], at_most(limits.ZONES)] = ()
     terrain: Terrain | None = None
 
-    def __init__(self, **values: Any) -> None:
+    def __init__(self, /, **values: Any) -> None:
         with plain_errors(SceneError):
             super().__init__(**values)
+
+    @field_validator("conditions", mode="before")
+    @classmethod
+    def _counted(cls, conditions: Any) -> Any:
+        if isinstance(conditions, list | tuple):
+            cls.check_count(len(conditions))
+        return conditions
 
     @model_validator(mode="after")
     def _check(self) -> Self:
         self.check_count(len(self.conditions))
-        dims = {2, 3} if self.terrain else {self.dim}
+        self._check_limits()
         for condition in self.conditions:
             name = condition.name
             if self.names.count(name) > 1:
@@ -64,6 +83,7 @@ class Scene(Record):
             needed = SIDES[:1] if self.true_map and not self.terrain else SIDES
             if missing := [side for side in needed if not getattr(condition, side)]:
                 raise ValueError(f"Condition “{name}” has no {' and no '.join(missing)}.")
+            dims = {2, 3} if self.terrain else {self.dim}
             for side in SIDES:
                 if other := {shape.dim for shape in getattr(condition, side)} - dims:
                     raise ValueError(
@@ -79,6 +99,12 @@ class Scene(Record):
         if self.terrain:
             self._check_on(self.terrain)
         return self
+
+    def _check_limits(self) -> None:
+        shapes = [shape for own in self.conditions for shape in (*own.source, *own.target)] + [*self.no_go]
+        limits.SHAPES.check(len(shapes))
+        limits.STROKE_POINTS.check(sum(len(shape.points) for shape in shapes if isinstance(shape, Stroke)))
+        check_clouds([shape.points.shape for shape in shapes if not isinstance(shape, Blob)])
 
     def _check_on(self, terrain: Terrain) -> None:
         """Shapes that lie on the ground need ground under them; 3D points only need to be in its frame."""
@@ -105,6 +131,7 @@ class Scene(Record):
         """A scene from `{name: (source, target)}`. The arrays are (n, d); n may differ between them."""
         if not isinstance(points, Mapping):
             raise SceneError("The points must be a mapping such as {'red': (source, target)}.")
+        cls.check_count(len(points))
         conditions = []
         for name, pair in points.items():
             if not hasattr(pair, "__len__") or len(pair) != 2:
@@ -115,8 +142,10 @@ class Scene(Record):
                     with plain_errors(SceneError):
                         sides[side] = [] if values is None else [Cloud.model_validate({"points": values})]
                 except SceneError as error:
-                    cause = str(error).removeprefix("points: ")
-                    raise SceneError(f"In the {side} of condition “{name}”, {cause}.") from None
+                    cause = str(error).removeprefix("points: ").removesuffix(".")
+                    raise SceneError(
+                        f"In the {side} of condition “{name}”, {cause[0].lower()}{cause[1:]}."
+                    ) from None
             conditions.append({"name": str(name), **sides})
         return cls(conditions=conditions, terrain=terrain)
 
@@ -139,12 +168,12 @@ class Scene(Record):
         return {"format": FORMAT, "version": VERSION, **content}
 
     def to_json(self) -> str:
-        return json.dumps(self.to_document(), ensure_ascii=False)
+        return to_json(self.to_document(arrays=True), fallback=np.ndarray.tolist).decode()
 
     def save(self, path: str | PathLike[str]) -> Path:
         if Path(path).suffix.lower() != ".json":
             raise SceneError(f"Scenes are saved as JSON, so {Path(path).name!r} must end in .json.")
-        return write_atomically(Path(path), self.to_json().encode())
+        return write_atomically(Path(path).expanduser(), self.to_json().encode())
 
     @property
     def names(self) -> list[str]:

@@ -1,11 +1,13 @@
 """The shapes that a source or a target is made of."""
 
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Sequence
 from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 from pydantic import BeforeValidator, Field, PlainSerializer, model_validator
 
+from dfm_lab import limits
 from dfm_lab.flow.polyline import along
 from dfm_lab.records import Record
 
@@ -16,17 +18,16 @@ MAX_COORDINATE = 1e100
 def as_points(values: Any) -> np.ndarray:
     """A read-only float64 copy of shape (n, d), or a `ValueError` that says what is wrong."""
     try:
-        points = np.asarray(values).astype(
-            np.float64, casting="same_kind" if np.iscomplexobj(values) else "unsafe"
-        )
-    except (TypeError, ValueError, RuntimeError):
+        given = np.asarray(values)
+        points = given.astype(np.float64, casting="same_kind" if np.iscomplexobj(given) else "unsafe")
+    except (TypeError, ValueError, RuntimeError, OverflowError):
         raise ValueError("the points must be real numbers, with as many coordinates in each row") from None
     if points.size == 0:
         raise ValueError("there are no points")
     if points.ndim != 2:
         raise ValueError(f"the points must have shape (n, d), not {points.shape}")
-    if not (usable := np.abs(points) <= MAX_COORDINATE).all():
-        row, column = np.argwhere(~usable)[0]
+    if not -MAX_COORDINATE <= points.min() <= points.max() <= MAX_COORDINATE:
+        row, column = np.unravel_index(np.argmin(np.abs(points) <= MAX_COORDINATE), points.shape)
         value = "NaN" if np.isnan(points[row, column]) else f"{points[row, column]:g}"
         raise ValueError(
             f"point {row} holds {value}; coordinates must be finite and under {MAX_COORDINATE:g}"
@@ -35,8 +36,30 @@ def as_points(values: Any) -> np.ndarray:
     return points
 
 
+def check_clouds(shapes: Sequence[tuple[int, ...]]) -> None:
+    """Refuse arrays of these shapes if one scene cannot hold them all."""
+    limits.POINTS.check(sum(shape[0] for shape in shapes if shape))
+    limits.DIMENSIONS.check(max((shape[1] for shape in shapes if len(shape) > 1), default=0))
+    limits.COORDINATES.check(sum(map(math.prod, shapes)))
+
+
+def _limited_points(values: Any) -> np.ndarray:
+    check_clouds([(len(values),) if isinstance(values, list) else getattr(values, "shape", ())])
+    return as_points(values)
+
+
+def at_most(limit: limits.Limit) -> BeforeValidator:
+    """Count a field's items before any of them is looked at."""
+
+    def check(values: Any) -> Any:
+        limit.check(len(values) if isinstance(values, str | list | tuple) else 0)
+        return values
+
+    return BeforeValidator(check)
+
+
 Points = Annotated[
-    np.ndarray, BeforeValidator(as_points), PlainSerializer(np.ndarray.tolist, when_used="json")
+    np.ndarray, BeforeValidator(_limited_points), PlainSerializer(np.ndarray.tolist, when_used="json")
 ]
 Coordinate = Annotated[float, Field(ge=-MAX_COORDINATE, le=MAX_COORDINATE)]
 Spread = Annotated[float, Field(gt=0, le=MAX_COORDINATE)]
@@ -49,7 +72,7 @@ class Blob(Record):
     """
 
     kind: Literal["blob"] = "blob"
-    centre: tuple[Coordinate, ...] = Field(min_length=1)
+    centre: Annotated[tuple[Coordinate, ...], at_most(limits.DIMENSIONS)] = Field(min_length=1)
     spread: tuple[Spread, ...]
     angle: float = 0
 
@@ -86,6 +109,7 @@ class _Outlined(Record):
 class Stroke(_Outlined):
     """A brush stroke: even along the line through `points`, and blurred by a Gaussian of `spread`."""
 
+    points: Annotated[Points, at_most(limits.STROKE_POINTS)]
     kind: Literal["stroke"] = "stroke"
     spread: Spread
 
@@ -105,6 +129,7 @@ class Cloud(_Outlined):
 
 
 Shape = Annotated[Blob | Stroke | Cloud, Field(discriminator="kind")]
+Shapes = Annotated[tuple[Shape, ...], at_most(limits.SHAPES)]
 
 
 def sample_shapes(

@@ -1,11 +1,12 @@
 import io
+import struct
+import zlib
 
 import numpy as np
 import pytest
 from PIL import Image, ImageSequence
 
 from dfm_lab.errors import ImageError
-from dfm_lab.images import pictures
 from dfm_lab.images.animation import morph_gif
 from dfm_lab.images.pictures import read_picture
 
@@ -56,7 +57,7 @@ def test_a_crop_keeps_the_middle():
     assert (read_picture(UPRIGHT, 8, crop=0.3) == 255).all()
 
 
-def test_what_is_no_whole_picture_is_named(tmp_path, monkeypatch):
+def test_what_is_no_whole_picture_is_named(tmp_path):
     whole = saved(Image.effect_noise((64, 64), 50), "JPEG").getvalue()
     for name, content, cause in [("a.jpg", b"text", "not a picture"), ("b.jpg", whole[:900], "truncated")]:
         (tmp_path / name).write_bytes(content)
@@ -64,9 +65,16 @@ def test_what_is_no_whole_picture_is_named(tmp_path, monkeypatch):
             read_picture(tmp_path / name, 8)
     with pytest.raises(ImageError, match=r"gone\.png: No such file"):
         read_picture(tmp_path / "gone.png", 8)
-    monkeypatch.setattr(pictures, "MAX_PIXELS", 1000)
-    with pytest.raises(ImageError, match="million pixels"):
-        read_picture(saved(Image.fromarray(UPRIGHT)), 8)
+
+
+@pytest.mark.filterwarnings("ignore::PIL.Image.DecompressionBombWarning")
+@pytest.mark.parametrize("side", [9000, 12_000, 1_000_000])
+def test_a_picture_that_claims_too_many_pixels_is_refused_by_its_header(side):
+    content = bytearray(saved(Image.fromarray(UPRIGHT)).getvalue())
+    content[16:24] = struct.pack(">II", side, side)
+    content[29:33] = struct.pack(">I", zlib.crc32(content[12:29]))
+    with pytest.raises(ImageError, match=r"80,000,000"):
+        read_picture(io.BytesIO(content), 8)
 
 
 def test_a_gif_runs_from_the_first_frame_to_the_last_in_each_column():

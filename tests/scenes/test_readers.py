@@ -57,7 +57,7 @@ def test_points_that_group_thousands_before_a_decimal_comma(tmp_path):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        ("", "no column x"),
+        ("", "empty"),
         (CLEAN.replace("domain", "side"), "no column domain"),
         (CLEAN.splitlines()[0], "no rows"),
         (CLEAN.replace("domain", "domain,x"), "“x” twice"),
@@ -110,7 +110,7 @@ def test_a_bad_npz_names_its_cause_and_is_never_unpickled(tmp_path, arrays, caus
 
 
 def test_other_files(tmp_path, assets):
-    with pytest.raises(SceneError, match="not a whole NPZ"):
+    with pytest.raises(SceneError, match="cut short or not an NPZ"):
         load(tmp_path, (assets / "three-flocks-3d.npz").read_bytes()[:999], "cut.npz")
     with pytest.raises(SceneError, match=r"end in one of \.json"):
         load(tmp_path, "", "scene.xlsx")

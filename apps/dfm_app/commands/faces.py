@@ -1,11 +1,9 @@
 """`dfm-lab faces prepare | train | translate | evaluate`."""
 
 import json
-import os
 import signal
 import sys
 from argparse import Namespace
-from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
@@ -20,9 +18,11 @@ from dfm_lab.files import write_atomically
 from dfm_lab.flow.methods import METHODS
 from dfm_lab.images import checkpoints, face2bitmoji
 from dfm_lab.images.animation import morph_gif
+from dfm_lab.images.hardware import Crew
 from dfm_lab.images.pictures import SUFFIXES, encoded, pictures_in, read_picture, sheet
 from dfm_lab.images.progress import Progress
-from dfm_lab.images.settings import FACE2BITMOJI
+from dfm_lab.images.settings import FACE2BITMOJI, IMAGE_METHODS, ImageSettings
+from dfm_lab.images.translator import in_batches, load_translator
 
 
 class _Bars(ExitStack):
@@ -48,49 +48,48 @@ class _Bars(ExitStack):
 
 
 def faces(args: Namespace) -> None:
-    options = {k: v for k, v in vars(args).items() if k not in ("command", "action", "port", "no_browser")}
-    if options.get("data") == FACE2BITMOJI and os.environ.get("RANK", "0") == "0":
+    if vars(args).get("data") == FACE2BITMOJI and Crew().leads:
         print(face2bitmoji.TERMS, file=sys.stderr)
-    actions: dict[str, Callable[..., None]] = {
-        "prepare": _prepare,
-        "train": _train,
-        "translate": _translate,
-        "evaluate": _evaluate,
-    }
-    actions[args.action](**options)
+    {"prepare": _prepare, "train": _train, "translate": _translate, "evaluate": _evaluate}[args.action](args)
 
 
-def _prepare(**options: Any) -> None:
+def _options(args: Namespace, *names: str) -> dict[str, Any]:
+    """The device, those of `ImageSettings` that this action has, and `names`."""
+    wanted = {"device", *ImageSettings.model_fields, *names}
+    return {name: value for name, value in vars(args).items() if name in wanted}
+
+
+def _prepare(args: Namespace) -> None:
     with _Bars() as bars:
-        dfm_lab.prepare_images(report=bars, **options)
+        dfm_lab.prepare_images(report=bars, **_options(args))
 
 
-def _train(out: Path, **options: Any) -> None:
+def _train(args: Namespace) -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # As job schedulers stop a job.
     try:
         with _Bars() as bars:
-            cards = dfm_lab.train_images(out=out, report=bars, **options)
+            cards = dfm_lab.train_images(report=bars, **_options(args, "out", "methods"))
     except KeyboardInterrupt:
-        print(f"Stopped. To go on: dfm-lab faces train --out {out}", file=sys.stderr)
+        if any(checkpoints.resume_file(args.out, method).is_file() for method in IMAGE_METHODS):
+            print(f"Stopped. To go on: dfm-lab faces train --out {args.out}", file=sys.stderr)
         raise
-    for method, card in cards.items() if os.environ.get("RANK", "0") == "0" else ():
-        preview = checkpoints.preview_file(out, method)
+    for method, card in cards.items() if Crew().leads else ():
+        preview = checkpoints.preview_file(args.out, method)
         print(
             f"{METHODS[method].label}: {card.step:,} steps in {card.seconds / 60:.1f} min. Samples: {preview}"
         )
 
 
-def _translate(
-    model: str, photo: Path, out: Path, methods: list[str] | None, reverse: bool, device: str | None
-) -> None:
+def _translate(args: Namespace) -> None:
+    photo, out, reverse = args.photo, args.out, args.reverse
     jobs = _jobs(photo, out)
-    names = methods or list(checkpoints.trained_in(checkpoints.locate(model)))[:1]
-    translators = {name: dfm_lab.load_translator(model, name, device) for name in names}
+    names = args.methods or list(checkpoints.trained_in(checkpoints.locate(args.model)))[:1]
+    translators = {name: load_translator(args.model, name, args.device) for name in names}
     side, failures = translators[names[0]].side, []
     with tqdm(total=len(jobs), unit=" pictures", disable=not photo.is_dir()) as bar:
-        for start in range(0, len(jobs), 32):
+        for batch in in_batches(jobs):
             pictures = {}
-            for source, file in jobs[start : start + 32]:
+            for source, file in batch:
                 try:
                     pictures[file] = read_picture(source, side)
                 except ImageError as error:
@@ -104,7 +103,7 @@ def _translate(
             results = [one.translate_all(list(pictures.values()), reverse) for one in translators.values()]
             for file, *row in zip(pictures, *results, strict=True):
                 write_atomically(file, encoded(sheet([np.stack(row)]), file.suffix))
-            bar.update(len(jobs[start : start + 32]))
+            bar.update(len(batch))
     if failures:
         count = [f"{len(failures):,} of {len(jobs):,} pictures were left out."] if photo.is_dir() else []
         raise ImageError("\n".join(count + failures))
@@ -130,8 +129,8 @@ def _jobs(photo: Path, out: Path) -> list[tuple[Path, Path]]:
     return list(zip(sources, files, strict=True))
 
 
-def _evaluate(model: str, **options: Any) -> None:
-    as_json = options.pop("json")
+def _evaluate(args: Namespace) -> None:
+    options = _options(args, "count", "side", "inception")
     with _Bars() as bars:
-        evaluation = dfm_lab.evaluate_images(model, report=bars, **options)
-    print(json.dumps(evaluation.report(), indent=2) if as_json else evaluation)
+        evaluation = dfm_lab.evaluate_images(args.model, report=bars, **options)
+    print(json.dumps(evaluation.report(), indent=2) if args.json else evaluation)

@@ -18,14 +18,7 @@ def add_faces(parser: argparse.ArgumentParser) -> None:
     train.add_argument("data", nargs="?", help=f"{DATA_HELP}; leave it out to go on")
     _add_data(train)
     train.add_argument("--out", type=Path, required=True, metavar="DIR")
-    train.add_argument(
-        "--method",
-        dest="methods",
-        action="extend",
-        nargs="+",
-        metavar="NAME",
-        help="any of dfm, fm-cond, fm-cond-ot, fm, fm-ot (default: dfm fm-cond fm)",
-    )
+    _add_methods(train, "any of dfm, fm-cond, fm-cond-ot, fm, fm-ot (default: dfm fm-cond fm)")
     settings = train.add_argument_group("settings", "Those left out follow the size.")
     settings.add_argument("--steps", metavar="N")
     settings.add_argument("--batch", metavar="N", help="pictures in a step, over all processes")
@@ -40,14 +33,7 @@ def add_faces(parser: argparse.ArgumentParser) -> None:
     translate.add_argument(
         "--out", type=Path, required=True, metavar="FILE", help="a picture, a .gif of the morph, or a folder"
     )
-    translate.add_argument(
-        "--method",
-        dest="methods",
-        action="extend",
-        nargs="+",
-        metavar="NAME",
-        help="several stand side by side",
-    )
+    _add_methods(translate, "several stand side by side")
     translate.add_argument("--reverse", action="store_true", help="from the target domain to the source")
 
     evaluate = actions.add_parser("evaluate", help="score a folder's models on held-out pictures")
@@ -68,6 +54,10 @@ def add_faces(parser: argparse.ArgumentParser) -> None:
 
     for action in (prepare, train, translate, evaluate):
         action.add_argument("--device", metavar="NAME", help="a torch device (default: CUDA, MPS or the CPU)")
+
+
+def _add_methods(parser: argparse.ArgumentParser, about: str) -> None:
+    parser.add_argument("--method", dest="methods", action="extend", nargs="+", metavar="NAME", help=about)
 
 
 def _add_data(parser: argparse.ArgumentParser) -> None:

@@ -4,11 +4,15 @@ import hashlib
 import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 from dfm_lab.cache import DownloadError, cache_folder, transfer
 from dfm_lab.errors import SceneError
-from dfm_lab.files import write_atomically
+from dfm_lab.files import saving, write_atomically
+
+Stamp = tuple[Path, int, int]
+"""A file, with its length and the time of its last change."""
 
 
 @dataclass(frozen=True)
@@ -28,7 +32,7 @@ class Download:
         return cache_folder() / self.file
 
     def is_cached(self) -> bool:
-        return self.path.is_file() and self.accepts(self.path)
+        return self.path.is_file() and _is_whole(self, stamp(self.path))
 
     def accepts(self, path: Path) -> bool:
         if self.sha256:
@@ -41,6 +45,17 @@ class Download:
         except SceneError:
             return False
         return survey.sample.seen == self.ground_points and UNCLASSIFIED not in survey.notes
+
+
+def stamp(path: Path) -> Stamp:
+    status = path.stat()
+    return path, status.st_size, status.st_mtime_ns
+
+
+@lru_cache(8)
+def _is_whole(download: Download, copy: Stamp) -> bool:
+    """A process checks a cached file once, and again only if it changes."""
+    return download.accepts(copy[0])
 
 
 DOWNLOADS = {
@@ -67,6 +82,8 @@ DOWNLOADS = {
 
 def add(path: Path) -> str:
     """Put a copy that was obtained some other way into the cache, and return its name."""
+    if not path.is_file():
+        raise SceneError(f"There is no file {path}.")
     for name, download in DOWNLOADS.items():
         if download.accepts(path):
             write_atomically(download.path, path.read_bytes())
@@ -83,7 +100,7 @@ def fetch(name: str, progress: Callable[[float], object] = lambda share: None) -
     by_hand = (
         f"Get {download.url} some other way, then run `dfm-lab data add FILE` or put it at {download.path}."
     )
-    with tempfile.TemporaryDirectory() as folder:
+    with saving(download.path), tempfile.TemporaryDirectory() as folder:
         draft = Path(folder, download.file)
         try:
             transfer(download.url, draft, download.size, progress)

@@ -1,8 +1,8 @@
 """One reader for each kind of terrain file. Each imports its library only when it is called."""
 
+import math
 import warnings
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from itertools import islice, takewhile
 from pathlib import Path
 from typing import BinaryIO
@@ -10,7 +10,10 @@ from typing import BinaryIO
 import numpy as np
 import pyproj
 
-from dfm_lab.errors import LabError, SceneError
+from dfm_lab import limits
+from dfm_lab.errors import SceneError
+from dfm_lab.files import check_size, decoding
+from dfm_lab.scenes.tables.header import Column
 from dfm_lab.scenes.terrain.survey import MAX_POINTS, Sampler, Survey
 
 CHUNK = 500_000
@@ -28,24 +31,20 @@ BAND_UNITS = {
     "feet": 9002,
     "us survey foot": 9003,
 }
-
-
-@contextmanager
-def _reading(kind: str) -> Iterator[None]:
-    """These libraries report a damaged file with errors of every type."""
-    try:
-        yield
-    except LabError:
-        raise
-    except Exception as error:
-        raise SceneError(f"It is damaged or not a {kind} file: {error}") from None
+COLUMNS = (
+    Column("x", ("//x", "easting", "east", "longitude", "lon", "long"), numeric=True, gaps=True),
+    Column("y", ("northing", "north", "latitude", "lat"), numeric=True, gaps=True),
+    Column("z", ("elevation", "elev", "altitude", "alt", "height"), numeric=True, gaps=True),
+    Column("classification", ("class",), numeric=True, gaps=True, optional=True),
+)
 
 
 def read_las(path: Path) -> Survey:
     import laspy
 
     ground, everything, count = Sampler(), Sampler(), 0
-    with _reading("LAS or LAZ"), laspy.open(path) as file:
+    with decoding("a LAS or LAZ file"), laspy.open(path) as file:
+        limits.SURVEY_POINTS.check(file.header.point_count)
         for chunk in file.chunk_iterator(CHUNK):
             points, classes = np.column_stack([chunk.x, chunk.y, chunk.z]), np.asarray(chunk.classification)
             kept = ~np.isin(classes, NOISE) & ~np.asarray(chunk.withheld, bool)
@@ -73,7 +72,7 @@ def read_geotiff(path: Path) -> Survey:
     import rasterio
 
     with (
-        _reading("GeoTIFF"),
+        decoding("a GeoTIFF file"),
         warnings.catch_warnings(action="ignore", category=rasterio.errors.NotGeoreferencedWarning),
         rasterio.Env(GDAL_CACHEMAX=128),
         rasterio.open(path, driver="GTiff") as file,
@@ -82,6 +81,8 @@ def read_geotiff(path: Path) -> Survey:
             raise SceneError(
                 f"It has {file.count} bands, like a photograph. A terrain has one band of heights."
             )
+        limits.SURVEY_POINTS.check(file.width * file.height)
+        limits.TILE.check(math.prod(file.block_shapes[0]))
         shrink = max((file.width * file.height / MAX_POINTS) ** 0.5, 1)
         shape = max(int(file.height / shrink), 1), max(int(file.width / shrink), 1)
         heights = file.read(1, out_shape=shape, masked=True).astype(float).filled(np.nan)
@@ -102,20 +103,14 @@ def read_geotiff(path: Path) -> Survey:
 
 
 def read_text(path: Path) -> Survey:
-    from dfm_lab.scenes.tables import read_tables
+    from dfm_lab.scenes.tables.rows import read_rows
 
-    aliases = {
-        **dict.fromkeys(("//x", "easting", "east", "lon", "long", "longitude"), "x"),
-        **dict.fromkeys(("northing", "north", "lat", "latitude"), "y"),
-        **dict.fromkeys(("height", "elevation", "elev", "altitude", "alt"), "z"),
-        "class": "classification",
-    }
     ground, everything = Sampler(), Sampler()
-    for table in read_tables(path, ("x", "y", "z"), ("classification",), aliases, header_optional=True):
-        points = table.numbers(["x", "y", "z"], gaps=True)
+    for rows in read_rows(path, COLUMNS, header_optional=True):
+        points = rows[["x", "y", "z"]].to_numpy()
         everything.add(points)
-        if "classification" in table.cells:
-            ground.add(points[table.numbers(["classification"], gaps=True)[:, 0] == GROUND])
+        if "classification" in rows:
+            ground.add(points[rows["classification"] == GROUND])
     note = f"Using the {ground.seen:,} ground points." if ground.seen else UNCLASSIFIED
     return Survey(ground if ground.seen else everything, notes=[note])
 
@@ -123,12 +118,13 @@ def read_text(path: Path) -> Survey:
 def read_ply(path: Path) -> Survey:
     from trimesh.exchange.ply import load_ply  # VTK's reader would narrow map coordinates to float32.
 
-    with _reading("PLY"), path.open("rb") as file:
+    with decoding("a PLY file"), path.open("rb") as file:
         header = [
             line.split() for line in takewhile(lambda line: b"end_header" not in line, islice(file, 999))
         ]
         if [b"format", b"ascii", b"1.0"] in header:
             return Survey(Sampler.of(_ply_text(file, header)), notes=[UNCLASSIFIED])
+        check_size(path)  # trimesh reads it whole.
         file.seek(0)
         return _from_rows(load_ply(file, fix_texture=False, skip_materials=True)["vertices"])
 
@@ -145,7 +141,7 @@ def _ply_text(file: BinaryIO, header: list[list[bytes]]) -> Iterator[np.ndarray]
 
 
 def read_npy(path: Path) -> Survey:
-    with _reading("numeric NPY"):
+    with decoding("a numeric NPY file"):
         array = np.lib.format.open_memmap(path, "r")
     if array.ndim != 2 or array.shape[1] < 3 or array.dtype.kind not in "fiu":
         raise SceneError(

@@ -1,15 +1,16 @@
 """Loading a terrain by its name or from a file."""
 
-from functools import cache
+from functools import cache, lru_cache
 from os import PathLike
 from pathlib import Path
 
 import numpy as np
 from scipy import ndimage
 
+from dfm_lab import limits
 from dfm_lab.errors import SceneError
 from dfm_lab.files import loading
-from dfm_lab.scenes.terrain.downloads import DOWNLOADS, fetch
+from dfm_lab.scenes.terrain.downloads import DOWNLOADS, Stamp, fetch, stamp
 from dfm_lab.scenes.terrain.formats import READERS
 from dfm_lab.scenes.terrain.land import Terrain
 from dfm_lab.scenes.terrain.survey import Sampler, Survey
@@ -22,14 +23,24 @@ def load_terrain(source: str | PathLike[str]) -> Terrain:
     """`rainier` or `rainier-summit` (downloaded on first use), `synthetic`, or a file."""
     if source == SYNTHETIC:
         return _synthetic_mountain()
-    download = DOWNLOADS.get(str(source)) if isinstance(source, str) else None
-    path = fetch(str(source)) if download else Path(source).expanduser()
+    if isinstance(source, str) and source in DOWNLOADS:
+        return _downloaded(source, stamp(fetch(source)))
+    path = Path(source).expanduser()
     if not path.is_file():
         raise SceneError(f"“{source}” is neither a file nor one of the terrains {', '.join(TERRAINS)}.")
-    with loading(path, READERS) as read:
+    return _read(path, path.stem)
+
+
+def _read(path: Path, name: str, *credits: str) -> Terrain:
+    with loading(path, READERS, limits.LARGE_FILE) as read:
         survey = read(path)
-        survey.notes += [download.credit] if download else []
-        return survey.to_terrain(download.title if download else path.stem)
+        survey.notes += credits
+        return survey.to_terrain(name)
+
+
+@lru_cache(len(DOWNLOADS))
+def _downloaded(name: str, copy: Stamp) -> Terrain:
+    return _read(copy[0], DOWNLOADS[name].title, DOWNLOADS[name].credit)
 
 
 def opening_terrain() -> str:
