@@ -21,10 +21,10 @@ def free_port() -> int:
 
 
 @contextmanager
-def server(port: int | None = None) -> Iterator[tuple[str, subprocess.Popen[str]]]:
+def server(port: int | None = None, *options: str) -> Iterator[tuple[str, subprocess.Popen[str]]]:
     """Run `dfm-lab`, and give its address once it answers."""
     port = port or free_port()
-    command = [sys.executable, "-m", "dfm_app", "--no-browser", "--port", str(port)]
+    command = [sys.executable, "-m", "dfm_app", "--no-browser", "--port", str(port), *options]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
         try:
             if not (process.stdout and any("DFM Lab is at" in line for line in process.stdout)):

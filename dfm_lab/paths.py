@@ -25,21 +25,26 @@ def _as_text(name: str) -> str:
     return f"'{name}" if name.lstrip().startswith(("=", "+", "-", "@")) else name
 
 
-def _table(heading: list[str], names: list[str], blocks: Iterable[tuple[list[str], np.ndarray]]) -> bytes:
-    """A row for each particle at each time: a block's own cells, then condition, particle, t and position."""
+def csv_bytes(heading: list[str], rows: Iterable[Iterable[object]]) -> bytes:
     text = io.StringIO()
     writer = csv.writer(text)
     writer.writerow(heading)
-    for cells, points in blocks:
-        times = np.linspace(0, 1, len(points)).tolist()
-        for name, particles in zip(map(_as_text, names), points.transpose(1, 2, 0, 3), strict=True):
-            writer.writerows(
-                (*cells, name, particle, t, *point)
-                for particle, path in enumerate(particles.tolist())
-                for t, point in zip(times, path, strict=True)
-            )
+    writer.writerows(rows)
     # The byte-order mark makes Excel read names as UTF-8.
     return text.getvalue().encode("utf-8-sig")
+
+
+def _table(heading: list[str], names: list[str], blocks: Iterable[tuple[list[str], np.ndarray]]) -> bytes:
+    """A row for each particle at each time: a block's own cells, then condition, particle, t and position."""
+    rows = (
+        (*cells, name, particle, t, *point)
+        for cells, points in blocks
+        for times in [np.linspace(0, 1, len(points)).tolist()]
+        for name, particles in zip(map(_as_text, names), points.transpose(1, 2, 0, 3), strict=True)
+        for particle, path in enumerate(particles.tolist())
+        for t, point in zip(times, path, strict=True)
+    )
+    return csv_bytes(heading, rows)
 
 
 def paths_csv(scene: Scene, all_paths: Iterable[Paths]) -> bytes:

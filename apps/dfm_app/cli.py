@@ -1,10 +1,12 @@
 """`dfm-lab`: serve the page, or work without it. Heavy imports wait until a command needs them."""
 
 import argparse
+import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 from dfm_app.commands.faces_options import add_faces
 from dfm_lab.errors import LabError
@@ -19,12 +21,17 @@ def _port(text: str) -> int:
     return int(text)
 
 
-def _add_settings(parser: argparse.ArgumentParser) -> None:
+def _add_settings(parser: argparse.ArgumentParser, sigmas: Any = None) -> None:
+    """`sigmas` is how many values each bandwidth takes, as argparse's `nargs`."""
     group = parser.add_argument_group(
         "settings", "Those left out suit the scene.", argument_default=argparse.SUPPRESS
     )
-    group.add_argument("--sigma-space", metavar="S1", help="bandwidth in space, in the scene's units")
-    group.add_argument("--sigma-time", metavar="S2", help="bandwidth in time, where t runs from 0 to 1")
+    group.add_argument(
+        "--sigma-space", nargs=sigmas, metavar="S1", help="bandwidth in space, in the scene's units"
+    )
+    group.add_argument(
+        "--sigma-time", nargs=sigmas, metavar="S2", help="bandwidth in time, where t runs from 0 to 1"
+    )
     group.add_argument("--balance", metavar="B", help="on a terrain: from 0 (avoidance) to 1 (ground)")
     group.add_argument("--seed", metavar="N")
     group.add_argument("--recipe", metavar="NAME", help="default or paper")
@@ -38,6 +45,11 @@ def _parser() -> argparse.ArgumentParser:
     about = "A visual lab for Diversified Flow Matching. With no command, serve the page."
     parser = argparse.ArgumentParser(prog="dfm-lab", description=about)
     parser.add_argument("--port", type=_port, metavar="N", help="default: the first free one from 7860")
+    parser.add_argument("--host", default="127.0.0.1", help="0.0.0.0 opens the page to your network")
+    parser.add_argument(
+        "--password", default=os.environ.get("DFM_LAB_PASSWORD"), help="or set DFM_LAB_PASSWORD"
+    )
+    parser.add_argument("--lessons", type=Path, metavar="DIR", help="add the lessons in this folder")
     parser.add_argument("--no-browser", action="store_true", help="do not open a browser")
     commands = parser.add_subparsers(dest="command")
     methods = ", ".join(METHODS)
@@ -48,6 +60,27 @@ def _parser() -> argparse.ArgumentParser:
     run.add_argument("--json", action="store_true", help="print JSON instead of a table")
     run.add_argument("--out", type=Path, metavar="DIR", help="save the runs, paths and scores here")
     _add_settings(run)
+
+    export = commands.add_parser("export", help="train, and save the comparison as a page, film or picture")
+    export.add_argument("scene", help=f"{SCENE_HELP}; or a lesson's file, or a link from the page")
+    export.add_argument(
+        "--out",
+        type=Path,
+        action="append",
+        required=True,
+        metavar="FILE",
+        help="a .html, .mp4, .gif, .png, .svg or .pdf; can be repeated",
+    )
+    export.add_argument("--method", action="extend", nargs="+", metavar="NAME", help=f"1 to 3 of {methods}")
+    export.add_argument("--show", metavar="WHAT", help="flow, interpolant or both")
+    export.add_argument("--t", metavar="T", help="the moment of a picture, from 0 to 1 (default: 0.5)")
+    export.add_argument("--dark", action="store_true", help="use the dark theme")
+    _add_settings(export)
+
+    sweep = commands.add_parser("sweep", help="train DFM on a grid of σ1 and σ2, and write the scores as CSV")
+    sweep.add_argument("scene", help=SCENE_HELP)
+    sweep.add_argument("--out", type=Path, metavar="FILE", help="default: standard output")
+    _add_settings(sweep, sigmas="+")
 
     view = commands.add_parser("view", help="show a terrain or 3D scene in a PyVista window, or film it")
     view.add_argument("scene", help=f"{SCENE_HELP}; or a saved run's folder")
@@ -76,12 +109,12 @@ def main(argv: Sequence[str] | None = None) -> None:
     args = _parser().parse_args(argv)
     try:
         if args.command:
-            module = "faces" if args.command == "faces" else "scenes"
+            module = {"faces": "faces", "export": "teaching", "sweep": "teaching"}.get(args.command, "scenes")
             getattr(import_module(f"dfm_app.commands.{module}"), args.command)(args)
         else:
             from dfm_app.server import serve
 
-            serve(args.port, open_browser=not args.no_browser)
+            serve(args.host, args.port, args.password, args.lessons, open_browser=not args.no_browser)
     except (LabError, OSError) as error:
         sys.exit(f"dfm-lab: {error}")
     except KeyboardInterrupt:

@@ -1,41 +1,87 @@
 """Starting and stopping the page's server."""
 
 import signal
+import socket
 import sys
 import time
 import webbrowser
-from contextlib import closing
+from contextlib import closing, suppress
+from pathlib import Path
 
+import psutil
+
+from dfm_app.cue import opening_cue
 from dfm_app.jobs.image_training import ImageTrainingJob
-from dfm_app.jobs.job import Job
-from dfm_app.jobs.pool import Pool
+from dfm_app.jobs.pool import CORES, TURN, Pool
 from dfm_app.jobs.translating import Translating
-from dfm_lab import Settings, load_scene
+from dfm_app.lessons import read_lessons
+from dfm_app.visitors import is_loopback
 from dfm_lab.errors import LabError
-from dfm_lab.flow.methods import compared
+from dfm_lab.scenes.readers import PRESETS, load_scene
 
-LOOPBACK = "127.0.0.1"
+EVERYWHERE = "0.0.0.0"
 OPENING = "paper-2d"
+CLASS_WORKERS = 6
+SETTLING_SECONDS = 5
+"""The first page loads before the lessons are trained ahead."""
 
 
-def serve(port: int | None, open_browser: bool) -> None:
-    """Serve until interrupted."""
+def network_addresses() -> list[str]:
+    """This machine's own IPv4 addresses. Those of containers and tunnels usually come last."""
+    up = {name for name, state in psutil.net_if_stats().items() if state.isup}
+    found = [
+        entry.address
+        for name, entries in psutil.net_if_addrs().items()
+        for entry in entries
+        if name in up
+        and entry.family == socket.AF_INET
+        and not entry.address.startswith(("127.", "169.254."))
+    ]
+    return sorted(found, key=lambda address: not address.startswith(("192.168.", "10.")))
+
+
+def _check_host(host: str) -> None:
+    try:
+        socket.create_server((host, 0)).close()
+    except OSError:
+        raise LabError(f"--host {host} is not an IPv4 address of this machine. Try {EVERYWHERE}.") from None
+
+
+def serve(host: str, port: int | None, password: str | None, folder: Path | None, open_browser: bool) -> None:
+    """Serve until interrupted. `folder` holds further lessons."""
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
-    with Pool() as pool, closing(Translating()) as translating, closing(ImageTrainingJob()) as training:
+    _check_host(host)
+    for_class = not is_loopback(host)
+    addresses = network_addresses() if host == EVERYWHERE else [host] * for_class
+    with (
+        Pool(min(CLASS_WORKERS if for_class else TURN, CORES)) as pool,
+        closing(Translating()) as translating,
+        closing(ImageTrainingJob()) as training,
+    ):
         # The workers load torch and train the opening scene while this process loads Gradio.
-        opening = load_scene(OPENING)
-        pool.request("start-up", [Job.of(opening, Settings(method=method)) for method in compared()])
+        pool.request("start-up", opening_cue(load_scene(OPENING)).jobs())
+        lessons = read_lessons(folder)
 
         from dfm_app.page import build_page, launch_options
 
-        page = build_page(pool, translating, training, OPENING)
+        page = build_page(pool, translating, training, lessons, OPENING, next(iter(addresses), None))
         try:
-            _, url, _ = page.launch(server_name=LOOPBACK, server_port=port, **launch_options())
+            page.launch(server_name=host, server_port=port, **launch_options(password))
         except OSError:
             busy = f"Port {port} is not available" if port else "No port near 7860 is free"
             raise LabError(f"{busy}. Choose another with --port.") from None
+        url = f"http://{'127.0.0.1' if host == EVERYWHERE else host}:{page.server_port}/"
+        door = "with the password" if password else "with no password"
+        for address in addresses:
+            print(f"Your class can open http://{address}:{page.server_port}/ {door}")
         print(f"DFM Lab is at {url} (Ctrl-C stops it)", flush=True)
         if open_browser:
             webbrowser.open(url)
-        while True:
-            time.sleep(3600)
+        with suppress(KeyboardInterrupt):
+            time.sleep(SETTLING_SECONDS)
+            presets = [opening_cue(load_scene(name), name) for name in PRESETS if for_class]
+            cues = [*(lesson.cue for lesson in lessons.values()), *presets]
+            pool.prepare([job for cue in cues for job in cue.jobs()])
+            while True:
+                time.sleep(3600)
+        print("\nDFM Lab has stopped.")

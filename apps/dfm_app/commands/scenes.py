@@ -3,6 +3,7 @@
 import json
 from argparse import Namespace
 from pathlib import Path
+from typing import Any
 
 import dfm_lab
 from dfm_app.commands.progress import progress_bar
@@ -12,9 +13,13 @@ from dfm_lab.scenes.terrain import downloads
 from dfm_lab.viz import presentation
 
 
+def chosen_settings(args: Namespace) -> dict[str, Any]:
+    known = dfm_lab.Settings.model_fields.keys() - {"method"}
+    return {name: value for name, value in vars(args).items() if name in known}
+
+
 def _settings(args: Namespace, scene: dfm_lab.Scene, method: str) -> dfm_lab.Settings:
-    chosen = {name: value for name, value in vars(args).items() if name in dfm_lab.Settings.model_fields}
-    return dfm_lab.Settings(**chosen | {"method": method}).for_scene(scene)
+    return dfm_lab.Settings(**chosen_settings(args), method=method).for_scene(scene)
 
 
 def _train(scene: dfm_lab.Scene, settings: dfm_lab.Settings) -> "dfm_lab.Run":
@@ -25,7 +30,7 @@ def _train(scene: dfm_lab.Scene, settings: dfm_lab.Settings) -> "dfm_lab.Run":
     return snapshot.run
 
 
-def _scene(source: str) -> dfm_lab.Scene:
+def open_scene(source: str) -> dfm_lab.Scene:
     if source in downloads.DOWNLOADS and not downloads.DOWNLOADS[source].is_cached():
         _fetch(source)
     return dfm_lab.load_scene(source)
@@ -39,7 +44,7 @@ def _fetch(name: str) -> Path:
 
 
 def run(args: Namespace) -> None:
-    scene = _scene(args.scene)
+    scene = open_scene(args.scene)
     plans = {name: _settings(args, scene, name) for name in args.method or compared(bool(scene.terrain))}
     if args.out:
         args.out.mkdir(parents=True, exist_ok=True)  # Fail now, rather than after the training.
@@ -51,7 +56,7 @@ def run(args: Namespace) -> None:
 
 def view(args: Namespace) -> None:
     saved = dfm_lab.load_run(args.scene) if Path(args.scene, "run.json").is_file() else None
-    scene = saved.scene if saved else _scene(args.scene)
+    scene = saved.scene if saved else open_scene(args.scene)
     presentation.check(scene, args.out)
     paths = (saved or _train(scene, _settings(args, scene, args.method))).paths()
     with progress_bar("Rendering" if args.out else "Window open") as bar:

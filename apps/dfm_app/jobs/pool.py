@@ -1,53 +1,26 @@
-"""The server's side of the workers: who wants what, the result cache, and recovery from a dead worker."""
+"""The server's side of the workers: who wants what, the queue, the result cache, and dead workers."""
 
 from __future__ import annotations
 
-import multiprocessing
+import itertools
 import os
 import threading
+import time
 from collections import OrderedDict
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Self
 
 from dfm_app.jobs.job import WAITING, Job, Report
-from dfm_app.jobs.worker import work
+from dfm_app.jobs.worker import Worker
 
-CACHED_RESULTS = 48
-WORKERS = min(3, os.cpu_count() or 1)
-"""One for each panel, where there are the cores for it."""
-
-
-class Worker:
-    """A spawned process, with threads to talk to it so that the server never waits on it."""
-
-    def __init__(
-        self, on_report: Callable[[Worker, str, Report], None], on_exit: Callable[[Worker], None]
-    ) -> None:
-        context = multiprocessing.get_context("spawn")
-        self.connection, theirs = context.Pipe()
-        self.process = context.Process(target=work, args=(theirs,), daemon=True)
-        self.process.start()
-        theirs.close()
-        self.sender = ThreadPoolExecutor(1)
-
-        def listen() -> None:
-            with suppress(EOFError, OSError):
-                while True:
-                    on_report(self, *self.connection.recv())
-            on_exit(self)
-
-        threading.Thread(target=listen, daemon=True).start()
-
-    def send(self, key: str, job: Job | None) -> None:
-        self.sender.submit(self.connection.send, (key, job))
-
-    def close(self) -> None:
-        self.process.kill()
-        self.process.join()
-        self.sender.shutdown(wait=False, cancel_futures=True)
+CORES = os.cpu_count() or 1
+TURN = 3
+"""The jobs that one wish may have running, and that one worker has seats for."""
+SEAT_SECONDS = 8
+"""After this long a job gives up its seat but goes on, so that slow ones cannot hold up the queue."""
+CACHE_BYTES = 150_000_000
 
 
 @dataclass(eq=False)
@@ -57,104 +30,176 @@ class Task:
     job: Job | None
     report: Report = WAITING
     worker: Worker | None = None
+    started: float = 0
     retried: bool = False
+    size: int = 0
+
+    @property
+    def waits(self) -> bool:
+        return not (self.worker or self.report.ended)
+
+
+@cache
+def _queued(place: int) -> Report:
+    return Report({"state": "waiting", "status": f"Number {place} in the queue", "place": place})
 
 
 @dataclass(eq=False)
 class Wish:
-    """A visitor's request. `revision` orders requests, which may arrive out of turn."""
+    """A visitor's request. `revision` orders one visitor's requests, which may arrive out of turn.
+
+    `ticket` orders the queue, and `place` is 0 outside it.
+    """
 
     revision: int
+    ticket: int = 0
     tasks: list[Task] = field(default_factory=list)
+    place: int = 0
+
+    def reports(self) -> list[Report]:
+        return [_queued(self.place) if self.place and task.waits else task.report for task in self.tasks]
 
 
 class Pool:
-    def __init__(self, size: int = WORKERS) -> None:
+    """By default there is a worker for each panel, where there are the cores for it."""
+
+    def __init__(self, size: int = min(TURN, CORES)) -> None:
         self.size = size
         self.changed = threading.Condition()
+        self.tickets = itertools.count()
         self.wishes: dict[str, Wish] = {}
-        self.running: dict[str, Task] = {}
+        self.prepared: list[Task] = []
+        self.open: dict[str, Task] = {}
         self.finished: OrderedDict[str, Task] = OrderedDict()
         self.workers: list[Worker] = []
         with self.changed:
             self._hire()
 
     def request(self, visitor: str, jobs: Sequence[Job], revision: int = 0) -> Wish:
-        """Replace what `visitor` wants. Work that no one wants any more is cancelled."""
+        """Replace what `visitor` wants, keeping their place in the queue. Unwanted work is cancelled."""
         with self.changed:
-            wish = Wish(revision)
-            if visitor in self.wishes and self.wishes[visitor].revision > revision:
+            before = self.wishes.get(visitor, Wish(0))
+            wish = Wish(revision, before.ticket if before.place else next(self.tickets))
+            if before.revision > revision:
                 return wish
             wish.tasks = [self._task(job) for job in jobs]
             self.wishes[visitor] = wish
             self._reconcile()
             return wish
 
+    def prepare(self, jobs: Sequence[Job]) -> None:
+        """Do these one by one while no visitor wants anything, and keep their results for good."""
+        with self.changed:
+            self.prepared += [self._task(job) for job in jobs]
+            self._reconcile()
+
     def follow(self, visitor: str, wish: Wish) -> Iterator[list[Report]]:
         """The reports of a wish whenever one changes, until all have ended or a newer wish replaces it."""
         seen: list[Report] = []
         while True:
             with self.changed:
-                while self.wishes.get(visitor) is wish and [id(t.report) for t in wish.tasks] == [
-                    *map(id, seen)
-                ]:
+                while self.wishes.get(visitor) is wish and [*map(id, wish.reports())] == [*map(id, seen)]:
                     if all(report.ended for report in seen):
                         return
                     self.changed.wait()
                 if self.wishes.get(visitor) is not wish:
                     return
-                seen = [task.report for task in wish.tasks]
+                seen = wish.reports()
             yield seen
+
+    def do(self, visitor: str, jobs: Sequence[Job], revision: int = 0) -> Iterator[list[Report]]:
+        return self.follow(visitor, self.request(visitor, jobs, revision))
 
     def latest(self, visitor: str) -> list[Report]:
         with self.changed:
-            return [task.report for task in self.wishes.get(visitor, Wish(0)).tasks]
+            return self.wishes.get(visitor, Wish(0)).reports()
 
-    def forget(self, visitor: str) -> None:
+    def forget(self, *visitors: str) -> None:
         with self.changed:
-            self.wishes.pop(visitor, None)
+            for visitor in visitors:
+                self.wishes.pop(visitor, None)
             self._reconcile()
 
     def _task(self, job: Job) -> Task:
         if job.key in self.finished:
             self.finished.move_to_end(job.key)
             return self.finished[job.key]
-        return self.running.setdefault(job.key, Task(job))
+        return self.open.setdefault(job.key, Task(job))
 
     def _hire(self) -> None:
         self.workers += [Worker(self._on_report, self._on_exit) for _ in range(self.size - len(self.workers))]
 
     def _reconcile(self) -> None:
-        """Cancel the tasks that are not wanted, and hand the new ones to the least busy workers."""
-        wanted = {task for wish in self.wishes.values() for task in wish.tasks}
-        for key, task in list(self.running.items()):
-            if task not in wanted:
-                del self.running[key]
+        """Stop what is not wanted, and start what has come to its turn."""
+        wanted = {task for wish in self.wishes.values() for task in wish.tasks if task.job}
+        spare = [task for task in self.prepared if task.job][: 0 if wanted else 1]
+        for key, task in list(self.open.items()):
+            if task not in wanted and task not in spare:
                 if task.worker:
                     task.worker.send(key, None)
-        for key, task in self.running.items():
-            if not task.worker:
-                self._hire()
-                busy = [other.worker for other in self.running.values()]
-                # Ties go to the last worker, which leaves the first panel's DFM, the longest job, on its own.
-                task.worker = min(reversed(self.workers), key=busy.count) if any(busy) else self.workers[0]
-                task.worker.send(key, task.job)
+                task.worker, task.report = None, WAITING
+                if task not in self.prepared:
+                    del self.open[key]
+        self._admit()
+        for task in spare:
+            if task.waits:
+                self._start(task, previews=False)
         self.changed.notify_all()
 
-    def _on_report(self, worker: Worker, key: str, report: Report) -> None:
+    def _admit(self) -> None:
+        """Wishes take turns in the order of their tickets. One with more to do then goes to the back."""
+        queue = sorted(self.wishes.values(), key=lambda wish: wish.ticket)
+        since, place = time.monotonic() - SEAT_SECONDS, 0
+        turns: dict[Task, None] = {}
+        seats = TURN * self.size - sum(bool(t.worker) and t.started > since for t in self.open.values())
+        for wish in queue:
+            running = sum(bool(task.worker) or task in turns for task in wish.tasks)
+            turn = [task for task in wish.tasks if task.waits and task not in turns][: max(TURN - running, 0)]
+            # A trace takes a hundredth of a second.
+            if turn and seats <= 0 and turn[0].job and turn[0].job.kind != "trace":
+                place += 1
+                wish.place = 0 if running else place
+                continue
+            wish.place = 0
+            if turn:
+                turns |= dict.fromkeys(turn)
+                seats -= len(turn)
+                wish.ticket = next(self.tickets)
+        for task in turns:
+            self._start(task, previews=not place)
+
+    def _start(self, task: Task, previews: bool) -> None:
+        assert task.job
+        self._hire()
+        busy = [other.worker for other in self.open.values()]
+        # Ties go to the last worker, which leaves the first panel's DFM, the longest job, on its own.
+        task.worker = min(reversed(self.workers), key=busy.count) if any(busy) else self.workers[0]
+        task.started = time.monotonic()
+        task.worker.send(task.job.key, task.job if previews else task.job.quietly())
+
+    def _on_report(self, worker: Worker, key: str, report: Report, size: int = 0) -> None:
         with self.changed:
-            task = self.running.get(key)
-            if not task or task.worker is not worker:
+            task = self.open.get(key)
+            if not task or not task.job or task.worker is not worker:
                 return
-            task.report = report
+            task.report, task.size = report, size
             if report.ended:
-                del self.running[key]
+                del self.open[key]
+                if not report.problem and task.job.kind in ("train", "replay"):
+                    self.finished[key] = task
+                    self._trim()
                 task.job = task.worker = None  # A scene can be large.
-            if report.paths:
-                self.finished[key] = task
-                if len(self.finished) > CACHED_RESULTS:
-                    self.finished.popitem(last=False)
-            self.changed.notify_all()
+            self._reconcile()
+
+    def _trim(self) -> None:
+        """Drop the results that were asked for longest ago."""
+        others = {key: task.size for key, task in self.finished.items() if task not in self.prepared}
+        excess = sum(others.values()) - CACHE_BYTES
+        for key, size in others.items():
+            if excess <= 0:
+                break
+            del self.finished[key]
+            excess -= size
 
     def _on_exit(self, worker: Worker) -> None:
         """Give a dead worker's jobs one more try. It is replaced when there is next work to hand out."""
@@ -163,11 +208,9 @@ class Pool:
                 return
             self.workers.remove(worker)
             worker.close()
-            for key, task in list(self.running.items()):
+            for key, task in list(self.open.items()):
                 if task.worker is worker and task.retried:
-                    self._on_report(
-                        worker, key, Report.failure("The training process died twice on this job.")
-                    )
+                    self._on_report(worker, key, Report.failure("The worker process died twice on this job."))
                 elif task.worker is worker:
                     task.worker, task.retried = None, True
             self._reconcile()
@@ -178,8 +221,8 @@ class Pool:
     def __exit__(self, *_: object) -> None:
         with self.changed:
             workers, self.workers, self.size = self.workers, [], 0
-            self.wishes.clear()
-            self.running.clear()
+            for held in (self.wishes, self.open, self.prepared):
+                held.clear()
             self.changed.notify_all()
         for worker in workers:
             worker.close()

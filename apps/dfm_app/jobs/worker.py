@@ -1,14 +1,62 @@
-"""A worker process. It takes turns among its jobs, so that every panel starts to move at once."""
+"""A worker process, and the server's handle on it.
 
+A worker takes turns among its jobs, so that every panel starts to move at once.
+"""
+
+from __future__ import annotations
+
+import multiprocessing
 import os
+import pickle
 import signal
+import threading
 import traceback
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from multiprocessing.connection import Connection
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:  # NumPy reads the thread limits as it loads, so nothing may import it before `work`.
+    from dfm_app.jobs.job import Job, Report
 
 ONE_THREAD = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 UNUSED_BACK_ENDS = ("PYTORCH", "JAX", "CUPY", "TENSORFLOW")
+
+
+class Worker:
+    """A spawned process, with threads to talk to it so that the server never waits on it.
+
+    `on_report` is given the worker, the job's key, the report and its size in bytes.
+    """
+
+    def __init__(
+        self, on_report: Callable[[Worker, str, Report, int], None], on_exit: Callable[[Worker], None]
+    ) -> None:
+        context = multiprocessing.get_context("spawn")
+        self.connection, theirs = context.Pipe()
+        self.process = context.Process(target=work, args=(theirs,), daemon=True)
+        self.process.start()
+        theirs.close()
+        self.sender = ThreadPoolExecutor(1)
+
+        def listen() -> None:
+            with suppress(EOFError, OSError):
+                while True:
+                    packed = self.connection.recv_bytes()
+                    key, report = pickle.loads(packed)
+                    on_report(self, key, report, len(packed))
+            on_exit(self)
+
+        threading.Thread(target=listen, daemon=True).start()
+
+    def send(self, key: str, job: Job | None) -> None:
+        self.sender.submit(self.connection.send, (key, job))
+
+    def close(self) -> None:
+        self.process.kill()
+        self.process.join()
+        self.sender.shutdown(wait=False, cancel_futures=True)
 
 
 def work(connection: Connection) -> None:
@@ -17,9 +65,16 @@ def work(connection: Connection) -> None:
     os.environ.update(dict.fromkeys(ONE_THREAD, "1"))
     os.environ.update({f"POT_BACKEND_DISABLE_{name}": "1" for name in UNUSED_BACK_ENDS})
 
+    from dfm_app.jobs import exporting, reports
     from dfm_app.jobs.job import Report
-    from dfm_app.jobs.reports import reports
+    from dfm_lab.errors import LabError
 
+    kinds = {
+        "train": reports.train,
+        "replay": reports.replay,
+        "trace": reports.trace,
+        "export": exporting.export,
+    }
     active: dict[str, Iterator[Report | None]] = {}
     with suppress(EOFError, OSError):
         while True:
@@ -27,15 +82,17 @@ def work(connection: Connection) -> None:
                 key, job = connection.recv()
                 active.pop(key, None)
                 if job:
-                    active = {key: reports(job), **active}
+                    active = {key: kinds[job.kind](job), **active}
             key = next(iter(active))
-            training = active.pop(key)
+            steps = active.pop(key)
             try:
-                report = next(training)
+                report = next(steps)
+            except LabError as error:
+                report = Report.failure(str(error))
             except Exception as error:
                 traceback.print_exc()
-                report = Report.failure(f"Training failed unexpectedly: {error}")
+                report = Report.failure(f"This failed unexpectedly: {error}")
             if report:
                 connection.send((key, report))
             if not (report and report.ended):
-                active[key] = training
+                active[key] = steps

@@ -18,7 +18,8 @@ import numpy as np
 
 from dfm_app import shelf
 from dfm_app.jobs.translating import Translating
-from dfm_app.stage.component import WEB, WEB_URL
+from dfm_app.stage.component import WEB_URL
+from dfm_app.stage.setup import WEB
 from dfm_lab.errors import ImageError, LabError
 from dfm_lab.flow.methods import METHODS
 from dfm_lab.images import checkpoints

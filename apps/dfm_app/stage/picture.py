@@ -12,12 +12,13 @@ from dfm_lab.paths import Paths
 from dfm_lab.run import Run
 from dfm_lab.scenes.terrain.land import Terrain
 from dfm_lab.scoring import APPROACH_POINTS
+from dfm_lab.viz.plates import Arrows, Motion
 
 ARROWS_ACROSS = {2: 19, 3: 8}
 ARROW_TIMES = 17
 
 
-def _field(run: Run, paths: Paths) -> dict[str, Any]:
+def _arrows(run: Run, paths: Paths) -> Arrows:
     """The velocity on a grid. `taught` marks where the interpolant passes; elsewhere the field guesses."""
     dim = run.scene.dim
     visited = paths.interpolant.reshape(len(paths.interpolant), -1, dim)
@@ -38,7 +39,13 @@ def _field(run: Run, paths: Paths) -> dict[str, Any]:
     # An arrow of the usual speed spans most of a cell. The rest are to scale, up to twice that.
     arrows = velocities / max(usual, 0.1 * run.scene.radius)
     arrows *= 0.7 * spacing / np.maximum(np.linalg.norm(arrows, axis=-1, keepdims=True) / 2, 1)
-    return {"grid": pack(grid), "arrows": pack(arrows), "taught": pack(taught[..., None].astype(float))}
+    return Arrows(grid, arrows.astype(np.float32), taught)
+
+
+def motion(run: Run, flowing: bool) -> Motion:
+    """Until the field has begun to learn (`flowing`), there is only the interpolant to show."""
+    paths = run.paths()
+    return Motion(paths, _arrows(run, paths) if flowing else None)
 
 
 def _profiles(land: Terrain, flow: np.ndarray) -> list[dict[str, Any]]:
@@ -68,8 +75,8 @@ def _map(run: Run, starts: np.ndarray, flowing: bool) -> dict[str, Any]:
     return {"edges": edges, **{name: pack(points) for name, points in paths.items()}}
 
 
-def encode(run: Run, paths: Paths, flowing: bool) -> dict[str, Any]:
-    """Until the field has begun to learn (`flowing`), there is only the interpolant to show."""
+def encode(run: Run, motion: Motion) -> dict[str, Any]:
+    paths, field, flowing = motion.paths, motion.field, bool(motion.field)
     starts = paths.interpolant[0]
     # The σ1 circle rides on each condition's most central particle.
     riders = np.linalg.norm(starts - starts.mean(1, keepdims=True), axis=-1).argmin(1)
@@ -78,4 +85,7 @@ def encode(run: Run, paths: Paths, flowing: bool) -> dict[str, Any]:
         picture["profiles"] = _profiles(land, paths.flow if flowing else paths.interpolant)
     elif run.scene.true_map:
         picture["map"] = _map(run, starts, flowing)
-    return picture | {"flow": pack(paths.flow), "field": _field(run, paths)} if flowing else picture
+    if field:
+        arrows = {"grid": field.grid, "arrows": field.arrows, "taught": 1.0 * field.taught[..., None]}
+        picture |= {"flow": pack(paths.flow), "field": {name: pack(part) for name, part in arrows.items()}}
+    return picture

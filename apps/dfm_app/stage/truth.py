@@ -1,5 +1,6 @@
 """A scene's true map, made ready to draw: the targets that it generates, and a grid for it to warp."""
 
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ OUTLINE = 2
 MOST_NODES = 320
 
 
+@lru_cache(maxsize=2)
 def lattice(scene: Scene) -> tuple[np.ndarray, list[list[int]]]:
     """The nodes and edges of a grid in x–y. It covers only the sources: no field is taught elsewhere."""
     sources = scene.sample("source", 600)

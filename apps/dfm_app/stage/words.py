@@ -6,12 +6,19 @@ from typing import Any
 from dfm_lab import verdicts
 from dfm_lab.scenes.scene import Scene
 from dfm_lab.scores import Figure, Scores
+from dfm_lab.settings import Settings
 
 PHASES = {"interpolant": "Bending the paths", "field": "Learning the flow", "both": "Bending and learning"}
 
 
 def status(phase: str, progress: float) -> str:
     return "Scoring…" if progress == 1 else f"{PHASES[phase]}… {math.floor(100 * progress)} %"
+
+
+def settings(used: Settings) -> str:
+    """What tells one run from another, for the label of a ghost or an export."""
+    sigmas = [f"σ1 {used.sigma_space:.3g}", f"σ2 {used.sigma_time:.3g}"] if used.sigma_space else []
+    return ", ".join([*sigmas, f"seed {used.seed}"])
 
 
 def verdict(arrived: float) -> dict[str, str]:

@@ -3,25 +3,30 @@
 import json
 import re
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 import gradio as gr
 
-from dfm_app.jobs.job import Job
+from dfm_app import links
+from dfm_app.cue import Cue, Look, page_cue, repeats
+from dfm_app.jobs.job import Report
 from dfm_app.jobs.pool import Pool
-from dfm_app.stage.component import Stage, message
+from dfm_app.lessons import Lesson
+from dfm_app.sliders import sliders_for
+from dfm_app.stage.component import AIDS, Stage, message
 from dfm_app.stage.truth import survey
+from dfm_app.visitors import Visitor, limits_of
 from dfm_lab.errors import LabError
 from dfm_lab.paths import Paths
 from dfm_lab.scenes.scene import Scene
-from dfm_lab.settings import Settings
 
 FEED_INTERVAL = 0.08
 QUIET: dict[str, Any] = {"show_progress": "hidden", "api_visibility": "private", "trigger_mode": "multiple"}
 SLIDER: dict[str, Any] = {"scale": 3, "min_width": 200, "buttons": [], "elem_classes": "retrains"}
 BUTTON: dict[str, Any] = {"size": "md", "scale": 0, "min_width": 100}
+USUAL_LOOK = Look()
 OWN = "own"
 """The scene list's entry for whatever is not one of its presets."""
 
@@ -29,30 +34,20 @@ View = dict[str, Any]
 """The stage's value; see `stage/component.py`."""
 
 
-def file_name(drawing: dict[str, Any], ending: str) -> str:
-    return (re.sub(r"\W+", "-", drawing["name"].lower().replace("'", "")).strip("-")[:60] or "scene") + ending
-
-
-def _repeats(methods: list[str]) -> list[int]:
-    """For each panel, how many before it show the same method."""
-    return [methods[:place].count(method) for place, method in enumerate(methods)]
+def file_name(scene_name: str, ending: str) -> str:
+    return (re.sub(r"\W+", "-", scene_name.lower().replace("'", "")).strip("-")[:60] or "scene") + ending
 
 
 class Bench:
     """Makes the folded settings, and trains whenever the stage asks.
 
     sliders: the tab's own controls, by the name of their setting.
-    defaults: the sliders' values and ranges for a scene and a recipe, in the same order.
     """
 
     def __init__(
-        self,
-        pool: Pool,
-        stage: Stage,
-        sliders: dict[str, gr.Slider],
-        defaults: Callable[[Scene, str], list[dict[str, Any]]],
+        self, pool: Pool, stage: Stage, sliders: dict[str, gr.Slider], lessons: Mapping[str, Lesson]
     ) -> None:
-        self.pool, self.stage, self.sliders, self.defaults = pool, stage, sliders, defaults
+        self.pool, self.stage, self.sliders, self.lessons = pool, stage, sliders, lessons
         with gr.Row(elem_classes=["retrains", "on-enter"]):
             recipes = [("Tuned", "default"), ("The paper's (slow)", "paper")]
             self.recipe = gr.Radio(recipes, value="default", label="Recipe", scale=2, min_width=280)
@@ -69,9 +64,9 @@ class Bench:
             reset = gr.Button("Reset the sliders", size="md", min_width=150)
 
         # Values go unprocessed to `Settings`, which words the errors.
-        stage.view.submit(
-            self.solve, [stage.view, *self.settings.values()], stage.feed, preprocess=False, **QUIET
-        )
+        self.inputs = [stage.view, *self.settings.values()]
+        stage.view.submit(self.solve, self.inputs, stage.feed, preprocess=False, **QUIET)
+        stage.view.cue(self.take_cue, None, [stage.post, *self.settings.values()], **QUIET)
         sliders["sigma_space"].change(None, sliders["sigma_space"], js=stage.call("showSigma"))
         resetting = gr.on(
             [reset.click, stage.view.retry],
@@ -83,31 +78,73 @@ class Bench:
         resetting.then(None, js=stage.call("request"))
 
     def solve(self, request: gr.Request, view: View, *values: Any) -> Iterator[dict[str, Any]]:
-        revision, error = view["revision"], None
+        jobs, limits = [], limits_of(request)
+        about = {"revision": view["revision"], "settings": values, "megabytes": limits.megabytes}
         try:
-            jobs = [] if view["stopped"] else self._jobs(view, dict(zip(self.settings, values, strict=True)))
-        except LabError as problem:
-            jobs, error = [], str(problem)
-        wish = self.pool.request(self._visitor(request), jobs, revision)
+            if not view["stopped"]:
+                cue = self.cue(request, view, values)
+                jobs, link = cue.jobs(), links.to_link(cue)
+                about |= {"survey": survey(cue.scene), "link": link, "whole": links.holds_scene(link)}
+        except LabError as error:
+            about["error"] = str(error)
+        following = self.pool.do(self.visitor(request), jobs, view["revision"])
         if not jobs:
-            yield {"revision": revision, "error": error}
-        about = survey(jobs[0].scene) if jobs else None
-        for reports in self.pool.follow(self._visitor(request), wish):
-            yield {"revision": revision, "survey": about, "panels": [report.view for report in reports]}
-            time.sleep(FEED_INTERVAL)
+            yield about
+        for reports in following:
+            yield about | {"panels": [report.view for report in reports]}
+            if not all(report.ended for report in reports):
+                time.sleep(FEED_INTERVAL)
 
-    def reset(self, view: View, recipe: str) -> list[Any]:
+    def cue(self, request: gr.Request, view: View, values: Sequence[Any], look: Any = USUAL_LOOK) -> Cue:
+        """What the visitor has on the stage and in the controls, within their limits."""
+        scene, drawing = self.scene(request, view), view["drawing"]
+        chosen = dict(zip(self.settings, values, strict=True))
+        for name, slider in self.sliders.items():
+            if chosen[name] is None:
+                raise LabError(f"“{slider.label}” needs a number.")
+        given = {name: value for name, value in chosen.items() if value not in (None, "")}
+        cue = page_cue(scene, drawing.get("terrain") or drawing.get("preset"), view["methods"], given, look)
+        limits_of(request).check(cue.settings)
+        return cue
+
+    def take_cue(self, request: gr.Request, event: gr.EventData) -> list[Any]:
+        """Set the stage and every control from a `lesson`, a `link`, or what a tab `kept` over a reload."""
+        asked = event._data
         try:
-            return self._slider_updates(self.scene(view), recipe)
+            if kept := asked.get("kept"):
+                values = dict(zip(self.settings, kept["settings"], strict=True))
+                try:
+                    ranges = sliders_for(self.scene(request, kept), values["recipe"])
+                except LabError:
+                    ranges = {}  # An unfinished drawing is kept all the same.
+                return [message(cue=kept), *self._controls(values, ranges)]
+            cue = self.lessons[asked["lesson"]].cue if "lesson" in asked else links.from_link(asked["link"])
+            if bool(cue.scene.terrain) != ("balance" in self.sliders):
+                raise LabError("Cannot open this link. Its scene belongs in another tab.")
+            drawing = self.stage.drawings.from_scene(cue.scene, cue.named, Visitor.of(request))
+        except LabError as error:
+            return [message(refused=str(error)), *[gr.skip()] * len(self.settings)]
+        sent = {"drawing": drawing, "methods": cue.methods, "view": cue.view.model_dump()}
+        ranges = sliders_for(cue.scene, cue.settings.recipe)
+        return [message(cue=sent), *self._controls(cue.settings.model_dump(), ranges)]
+
+    def _controls(self, values: dict[str, Any], ranges: dict[str, dict[str, float]]) -> list[Any]:
+        unset = {name: {"value": ""} for name in self.settings} | ranges
+        return [
+            gr.update(**unset[name] | ({} if values[name] is None else {"value": values[name]}))
+            for name in self.settings
+        ]
+
+    def reset(self, request: gr.Request, view: View, recipe: str) -> list[Any]:
+        try:
+            return self._slider_updates(self.scene(request, view), recipe)
         except LabError:
             return [gr.skip()] * len(self.sliders)  # The training that follows says what is wrong.
 
-    def opened(self, scene: Scene, preset: str | None, recipe: str) -> list[Any]:
+    def opened(self, request: gr.Request, scene: Scene, preset: str | None, recipe: str) -> list[Any]:
         """What an opener returns to put a scene on the stage."""
-        return [
-            message(drawing=self.stage.drawings.from_scene(scene, preset)),
-            *self._slider_updates(scene, recipe),
-        ]
+        drawing = self.stage.drawings.from_scene(scene, preset, Visitor.of(request))
+        return [message(drawing=drawing), *self._slider_updates(scene, recipe)]
 
     def told(self, **content: Any) -> list[Any]:
         """What an opener returns to pass on a message and change nothing."""
@@ -116,12 +153,12 @@ class Bench:
     def open_on(
         self, listed: gr.Dropdown, upload: gr.UploadButton, opener: Callable[..., Any], field: str
     ) -> None:
-        """Call `opener(source, recipe)` for a choice or a file, and keep the list on the drawing's `field`.
+        """Call `opener(request, source, recipe)` for a choice or file; the list shows the drawn `field`.
 
         The list also changes when it is set from the stage; the source is then `None`.
         """
         names = json.dumps([name for _, name in listed.choices])
-        doc = f"document.getElementById('{self.stage.name}').stage?.drawing.doc"
+        doc = f"{self.stage.script}?.drawing.doc"
         on_stage = f"({names}.find((name) => name === {doc}.{field}) ?? '{OWN}')"
         if_new = f"(source, recipe) => [source === {on_stage} ? null : source, recipe]"
         outputs = [self.stage.post, *self.sliders.values()]
@@ -130,15 +167,18 @@ class Bench:
         for event in (self.stage.view.submit, choosing.then):
             event(None, None, listed, js=f"() => {on_stage}")
 
-    def scene(self, view: View) -> Scene:
-        return self.stage.drawings.to_scene(view["drawing"])
+    def scene(self, request: gr.Request, view: View) -> Scene:
+        return self.stage.drawings.to_scene(view["drawing"], Visitor.of(request))
+
+    @staticmethod
+    def check_finished(reports: Sequence[Report]) -> None:
+        if not reports or not all(report.motion for report in reports):
+            raise LabError("All three panels need to finish training first.")
 
     def finished_paths(self, request: gr.Request) -> list[Paths]:
         """One for each panel."""
-        reports = self.pool.latest(self._visitor(request))
-        if not reports or not all(report.paths for report in reports):
-            raise LabError("All three panels need to finish training first.")
-        return [report.paths for report in reports if report.paths]
+        self.check_finished(reports := self.pool.latest(self.visitor(request)))
+        return [report.motion.paths for report in reports if report.motion]
 
     def save_scene_on(self, button: gr.Button) -> None:
         self._save_on(button, ".json", lambda scene, request: scene.to_json())
@@ -148,43 +188,31 @@ class Bench:
     ) -> None:
         def text(scene: Scene, request: gr.Request) -> str:
             panels = self.finished_paths(request)
-            repeats = _repeats([paths.method for paths in panels])
+            earlier = repeats(tuple(paths.method for paths in panels))
             named = [
                 replace(p, method=f"{p.method} #{k + 1}") if k else p
-                for p, k in zip(panels, repeats, strict=True)
+                for p, k in zip(panels, earlier, strict=True)
             ]
             return table(scene, named).decode()
 
         self._save_on(button, ending, text)
 
     def leave(self, request: gr.Request) -> None:
-        self.pool.forget(self._visitor(request))
+        self.pool.forget(*(self.visitor(request, line) for line in ("", *AIDS)))
 
     def _save_on(self, button: gr.Button, ending: str, text: Callable[[Scene, gr.Request], str]) -> None:
         def save(view: View, request: gr.Request) -> dict[str, Any]:
             try:
-                return message(file=file_name(view["drawing"], ending), text=text(self.scene(view), request))
+                scene = self.scene(request, view)
+                return message(file=file_name(scene.name, ending), text=text(scene, request))
             except LabError as error:
                 return message(notice=f"Nothing was saved. {error}")
 
         button.click(save, self.stage.view, self.stage.post, **QUIET)
 
-    def _jobs(self, view: View, chosen: dict[str, Any]) -> list[Job]:
-        scene = self.scene(view)
-        for name, slider in self.sliders.items():
-            if chosen[name] is None:
-                raise LabError(f"“{slider.label}” needs a number.")
-        given = {name: value for name, value in chosen.items() if value not in (None, "")}
-        # Panels that repeat a method take the following seeds.
-        methods, seed = view["methods"], Settings(**given).seed
-        seeds = [seed + repeat for repeat in _repeats(methods)]
-        return [
-            Job.of(scene, Settings(**given | {"method": m, "seed": s}))
-            for m, s in zip(methods, seeds, strict=True)
-        ]
-
     def _slider_updates(self, scene: Scene, recipe: str) -> list[Any]:
-        return [gr.update(**slider) for slider in self.defaults(scene, recipe)]
+        return [gr.update(**slider) for slider in sliders_for(scene, recipe).values()]
 
-    def _visitor(self, request: gr.Request) -> str:
-        return f"{request.session_hash} {self.stage.name}"
+    def visitor(self, request: gr.Request, aid: str = "") -> str:
+        """The pool's name for what one open tab wants of this bench's panels, or of one of its aids."""
+        return f"{request.session_hash} {self.stage.name} {aid}"

@@ -34,10 +34,13 @@ def presentation_fold(bench: Bench) -> None:
         yield {status: "Setting the scene…"}
         with tempfile.TemporaryDirectory() as folder:
             wanted = [
-                Path(folder, file_name(view["drawing"], suffix)) for suffix in (".gltf", ".png", ".mp4")
+                Path(folder, file_name(view["drawing"]["name"], suffix))
+                for suffix in (".gltf", ".png", ".mp4")
             ]
             try:
-                for share in present(bench.scene(view), bench.finished_paths(request)[index], wanted):
+                for share in present(
+                    bench.scene(request, view), bench.finished_paths(request)[index], wanted
+                ):
                     yield {status: f"Filming… {share:.0%}"}
                 outcome = "Done. Drag the model to turn it."
             except LabError as error:

@@ -1,6 +1,6 @@
 """The Terrain tab: swarms that cross a mountain."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 from typing import Any
@@ -8,27 +8,19 @@ from typing import Any
 import gradio as gr
 
 from dfm_app.jobs.pool import Pool
+from dfm_app.lessons import Lesson
+from dfm_app.sliders import terrain_sliders
 from dfm_app.stage.component import Stage
+from dfm_app.tabs.aids import add_aids
 from dfm_app.tabs.bench import BUTTON, OWN, SLIDER, Bench
 from dfm_app.tabs.presentation import presentation_fold
 from dfm_lab.errors import LabError
-from dfm_lab.flow.recipes import TERRAIN_RECIPES
 from dfm_lab.paths import waypoints_csv
 from dfm_lab.scenes.readers import load_scene
 from dfm_lab.scenes.scene import Scene
 from dfm_lab.scenes.swarms import swarm_scene
 from dfm_lab.scenes.terrain.downloads import DOWNLOADS, fetch
 from dfm_lab.scenes.terrain.sources import TERRAINS, load_terrain, opening_terrain
-
-
-def slider_defaults(scene: Scene | None = None, recipe: str = "default") -> list[dict[str, Any]]:
-    """σ1, σ2 and the balance. All terrains share one frame, so the scene has no say."""
-    space, timing = TERRAIN_RECIPES[recipe].bandwidths(1, 3)
-    return [
-        {"value": space, "minimum": 0.05, "maximum": 2, "step": 0.05},
-        {"value": timing, "minimum": 0.01, "maximum": 1, "step": 0.01},
-        {"value": 0.5, "minimum": 0, "maximum": 1, "step": 0.05},
-    ]
 
 
 def _load(source: str, shares: list[float]) -> Scene:
@@ -43,9 +35,9 @@ def _load(source: str, shares: list[float]) -> Scene:
     return scene
 
 
-def terrain_tab(pool: Pool) -> Bench:
-    space, timing, balance = slider_defaults()
-    with gr.Row(elem_classes="controls"):
+def terrain_tab(pool: Pool, lessons: Mapping[str, Lesson]) -> Bench:
+    space, timing, balance = terrain_sliders().values()
+    with gr.Row(elem_classes=["controls", "bench"]):
         choices = [(title, name) for name, title in TERRAINS.items()] + [("Your own file", OWN)]
         listed = gr.Dropdown(
             choices, value=opening_terrain(), label="Terrain", filterable=False, scale=3, min_width=200
@@ -56,13 +48,15 @@ def terrain_tab(pool: Pool) -> Bench:
             "balance": gr.Slider(label="Avoid ↔ ground", **balance, **SLIDER),
         }
         upload = gr.UploadButton("Open file", **BUTTON)
-        save_scene, save_waypoints = gr.Button("Save scene", **BUTTON), gr.Button("Waypoints", **BUTTON)
-    stage = Stage("terrain-stage", opening_terrain, space["value"], on_terrain=True)
+        save_scene = gr.Button("Save scene", elem_classes="save-scene", **BUTTON)
+        save_waypoints = gr.Button("Waypoints", **BUTTON)
+    stage = Stage(opening_terrain, space["value"], on_terrain=True)
     with gr.Accordion("More settings, and a film of the crossing", open=False, elem_classes="more"):
-        bench = Bench(pool, stage, sliders, slider_defaults)
+        bench = Bench(pool, stage, sliders, lessons)
         presentation_fold(bench)
+    add_aids(bench)
 
-    def open_terrain(source: str | None, recipe: str) -> Iterator[list[Any]]:
+    def open_terrain(request: gr.Request, source: str | None, recipe: str) -> Iterator[list[Any]]:
         if not source or source == OWN:
             yield bench.told(news=source and "Open file takes LAS, LAZ, GeoTIFF, XYZ, CSV, PLY and NPY.")
             return
@@ -73,7 +67,7 @@ def terrain_tab(pool: Pool) -> Bench:
                 while wait([loading], timeout=0.2).not_done:
                     doing = f"Downloading… {shares[-1]:.0%}" if shares else "Opening…"
                     yield bench.told(news=f"{TERRAINS.get(source, Path(source).name)}: {doing}")
-            yield bench.opened(loading.result(), source if source in TERRAINS else None, recipe)
+            yield bench.opened(request, loading.result(), source if source in TERRAINS else None, recipe)
         except LabError as error:
             yield bench.told(notice=str(error))
 

@@ -74,7 +74,7 @@ export class Backdrop {
       margin: { l: 0, r: 0, t: 0, b: 0 },
       paper_bgcolor: theme.paper,
       plot_bgcolor: theme.paper,
-      font: { family: "system-ui, sans-serif", size: 10, color: theme.soft },
+      font: { family: "system-ui, sans-serif", size: 10 * theme.large, color: theme.soft },
       showlegend: false,
     };
     return window.Plotly.react(this.element, data, { ...common, ...layout }, CONFIG);

@@ -13,8 +13,23 @@ export class Camera {
   /** The terrain, on which a point without a height lies. */
   land = null;
 
-  constructor(onTerrain) {
-    this.onTerrain = onTerrain;
+  /** Whether it has left the place that `fit` gave it. */
+  moved = false;
+
+  constructor(onTerrain, angles) {
+    Object.assign(this, { onTerrain, angles });
+  }
+
+  /** A point without the digits that no screen could show. */
+  tidy(point) {
+    const step = 10 ** Math.floor(Math.log10(this.half[0] / this.zoom / 1000));
+    return point.map((value) => Number((Math.round(value / step) * step).toPrecision(14)));
+  }
+
+  get state() {
+    const [zoom, azimuth, elevation] = [this.zoom, this.azimuth, this.elevation].map((v) => Number(v.toFixed(3)));
+    const [middle, half, centre] = [this.middle, this.half, this.centre].map((point) => this.tidy(point));
+    return { middle, half, centre, zoom, azimuth, elevation };
   }
 
   /** Frame these shapes, with room for detours. With none, keep the frame. */
@@ -33,13 +48,13 @@ export class Camera {
     if (this.onTerrain) Object.assign(this, { middle: [0, 0, 0.8], half: [5.2, 5.2, 1.6] });
     this.centre = this.middle.slice(0, 2);
     this.zoom = 1;
+    this.moved = false;
     this.face("orbit");
   }
 
   /** Take up the usual oblique view, or look from the "front". */
   face(view) {
-    const oblique = this.onTerrain ? [-1.5, 0.8] : [-1.15, 0.6];
-    [this.azimuth, this.elevation] = view === "front" ? [-Math.PI / 2, 0.03] : oblique;
+    [this.azimuth, this.elevation] = this.angles[view === "front" ? view : this.onTerrain ? "terrain" : "blobs"];
   }
 
   /** A size that suits a new blob at this zoom. */
@@ -48,6 +63,7 @@ export class Camera {
   }
 
   drag(dx, dy, lens) {
+    this.moved = true;
     if (this.orbiting) {
       this.azimuth -= dx * 0.008;
       this.elevation = clamp(this.elevation + dy * 0.008, -1.5, 1.5);
@@ -62,10 +78,11 @@ export class Camera {
     if (!this.orbiting) {
       this.centre = lens.locate(x, y).map((held, k) => held + ((this.centre[k] - held) * this.zoom) / zoom);
     }
-    this.zoom = zoom;
+    Object.assign(this, { zoom, moved: true });
   }
 
-  /** How a plot of this size sees the scene. `project` gives [x, y, pixels per unit there]. */
+  /** How a plot of this size sees the scene. `project` gives [x, y, pixels per unit there], and
+   * `lift` the point under a pixel that is as far away as the point `like`. */
   lens(width, height) {
     return this.orbiting ? this.#orbit(width, height) : this.#plan(width, height);
   }
@@ -79,6 +96,9 @@ export class Camera {
       scale,
       project: (x, y) => [width / 2 + (x - cx) * scale, height / 2 - (y - cy) * scale, scale],
       locate: (x, y) => [cx + (x - width / 2) / scale, cy - (y - height / 2) / scale],
+      lift(x, y, like) {
+        return [...this.locate(x, y), ...like.slice(2)];
+      },
     };
   }
 
@@ -108,6 +128,10 @@ export class Camera {
       locate(x, y) {
         const ray = back.map((part, k) => (x - width / 2) * right[k] + (height / 2 - y) * up[k] - focal * part);
         return land?.hit(standpoint, ray, 2 * distance * unit, 0.02);
+      },
+      lift(x, y, like) {
+        const [across, down, scale] = this.project(...like);
+        return like.map((value, k) => value + ((x - across) * right[k] + (down - y) * up[k]) / scale);
       },
       project(x, y, z = land?.heightAt(x, y) ?? 0) {
         const dx = x - mx;

@@ -72,14 +72,14 @@ export class Controls {
   }
 
   #key(event) {
-    const { drawing, player } = this.stage;
+    const { drawing, editor } = this.stage;
     const typing = event.target.matches("input:not([type=range]), textarea, select");
-    if (typing || !this.root.offsetParent) return;
+    if (typing || !editor || !this.root.offsetParent) return;
     const key = (event.ctrlKey || event.metaKey ? "Ctrl+" : "") + event.key.toLowerCase();
     if (key === "Ctrl+z") drawing[event.shiftKey ? "redo" : "undo"]();
     else if (key === "Ctrl+y") drawing.redo();
     else if (key === "delete" || key === "backspace") drawing.remove();
-    else if (key === " " && !event.target.matches("button")) player.toggle();
+    else if (key === "escape") return this.stage.choose({ probe: null, spot: null });
     else return;
     event.preventDefault();
   }
@@ -101,6 +101,7 @@ export class Controls {
     this.part(".train").disabled = panels.every((panel) => panel.state === "done");
 
     this.#renderRemarks();
+    if (!setup.onTerrain) this.part(".tip").hidden = options.tool !== "move" || drawing.doc.conditions.length > 4;
     if (land) this.part(".exaggeration").textContent = `Heights ×${land.exaggeration}`;
 
     const step = 10 ** Math.floor(Math.log10(camera.half[2] / 20));
@@ -111,7 +112,8 @@ export class Controls {
     const caption = this.part(".caption");
     caption.classList.toggle("problem", Boolean(notice));
     caption.firstChild.textContent = notice || news ? "" : drawing.doc.name;
-    const advice = setup.onTerrain ? terrainHint(options, land) : hint(options, drawing.doc, drawing.generates);
+    const editable = setup.onTerrain ? terrainHint(options, land) : hint(options, drawing.doc, drawing.generates);
+    const advice = this.stage.editor ? editable : (land?.notes ?? drawing.doc.description);
     const unfinished = drawing.doc.conditions[options.condition]?.[options.side]?.length === 0;
     const helps = !notice || (unfinished && (options.tool === "blob" || options.tool === "brush"));
     caption.lastChild.textContent = [notice, helps && (news || advice)].filter(Boolean).join(" ");

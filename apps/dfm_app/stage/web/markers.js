@@ -1,6 +1,7 @@
 // A colour and a marker shape for each condition, as small ready-made images.
 import { make } from "./dom.js";
 
+export const GHOST = "#7b8494";
 const PLUS = "M-.4 -1.2h.8v.8h.8v.8h-.8v.8h-.8v-.8h-.8v-.8h.8z";
 const OUTLINES = {
   circle: ["M-1 0a1 1 0 1 0 2 0a1 1 0 1 0 -2 0", 0],
@@ -32,9 +33,11 @@ export function markerImage(style, q, size, hollow = false, fill = null, colour 
   return canvas;
 }
 
-/** Markers by cover, then by condition: for the particles on top, and for a pale interpolant under them. */
+/** Markers by cover, then by condition: for the particles on top, a pale interpolant under them, and a ghost. */
 export function markerSets(style, size) {
   const images = (...look) => style.colours.map((_, q) => markerImage(style, q, ...look));
   const [hollow, buried] = [images(size + 2, true), images(size + 1, true, "#111")];
-  return { ratio: devicePixelRatio, top: [images(size), hollow, buried], under: [hollow, hollow, hollow] };
+  const ghost = images(size, true, null, GHOST);
+  const sets = { top: [images(size), hollow, buried], under: [hollow, hollow, hollow], ghost: [ghost, ghost, ghost] };
+  return { ratio: devicePixelRatio, size, ...sets };
 }

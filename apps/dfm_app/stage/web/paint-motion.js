@@ -70,6 +70,15 @@ export function paintPaths(pen, tracks, { style, onTerrain }, byTime, alpha) {
   }
 }
 
+export function paintGhost(pen, tracks, colour) {
+  Object.assign(pen, { strokeStyle: colour, globalAlpha: hairline(0.45) }).setLineDash([4, 3]);
+  for (let q = 0; q < tracks.conditions; q++) {
+    const moments = Array.from({ length: tracks.frames }, (_, frame) => tracks.at(q, frame / (tracks.frames - 1)));
+    strokeThrough(pen, moments, Math.min(Math.ceil(WHOLE_PATHS / tracks.conditions / 3), tracks.each));
+  }
+  pen.setLineDash([]);
+}
+
 export function paintField(pen, { grid, arrows, taught }, t, lens, colour) {
   const [frames, count, dim] = arrows.shape;
   const [frame, share] = frameAt(t, frames);
@@ -104,7 +113,7 @@ export function paintSigma(pen, tracks, riders, t, sigma, theme) {
   pen.globalAlpha = 0.9;
   pen.strokeStyle = pen.fillStyle = theme.ink;
   pen.lineWidth = 1;
-  pen.font = "600 12px system-ui, sans-serif";
+  pen.font = `600 ${12 * theme.large}px system-ui, sans-serif`;
   for (let q = 0; q < tracks.conditions; q++) {
     const rider = 3 * riders[q];
     const [x, y, scale] = tracks.at(q, t).subarray(rider, rider + 3);

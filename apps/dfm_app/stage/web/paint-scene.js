@@ -157,11 +157,11 @@ export function paintScene(pen, drawing, generated, lens, { style, onTerrain }, 
     const label = [
       `${name.length > 14 ? `${name.slice(0, 13)}…` : name} ${word}`,
       lens.project(...centre)[0],
-      isSource ? top - 7 : bottom + 15,
+      isSource ? top - 7 : bottom + 15 * theme.large,
     ];
     pen.setLineDash([]);
     pen.shadowBlur = 0;
-    Object.assign(pen, { font: "600 12px system-ui, sans-serif", textAlign: "center", lineJoin: "round" });
+    Object.assign(pen, { font: `600 ${12 * theme.large}px system-ui, sans-serif`, textAlign: "center", lineJoin: "round" });
     Object.assign(pen, { globalAlpha: 0.85, lineWidth: 3, strokeStyle: theme.paper });
     pen.strokeText(...label);
     pen.globalAlpha = 1;

@@ -1,6 +1,6 @@
 // One method's panel: which result it shows, and the words and loss curves under it.
 import { lossCurve } from "./charts.js";
-import { make } from "./dom.js";
+import { make, plain } from "./dom.js";
 import { unpackPicture } from "./picture.js";
 import { Plot } from "./plot.js";
 
@@ -8,6 +8,10 @@ export class Panel {
   /** The report on show and the last finished one, each as {view, picture, revision}. */
   shown = null;
   finished = null;
+  /** A frame of the replay that stands in for the one on show, a pinned run, and the probe's path. */
+  recalled = null;
+  ghost = null;
+  trace = null;
   state = "waiting";
   status = "Starting…";
 
@@ -22,6 +26,7 @@ export class Panel {
       this.clear();
       stage.request();
     };
+    this.part("pin").onclick = () => this.#pin();
     this.render();
   }
 
@@ -48,26 +53,41 @@ export class Panel {
     return Boolean(this.shown) && !this.busy && this.shown.revision < this.stage.wantedRevision;
   }
 
-  /** Forget the results, which are of another method or another scene. */
-  clear() {
-    this.shown = this.finished = null;
+  /** Forget the results, which are of another method or another scene. A ghost outlasts only the first. */
+  clear(ghostToo = false) {
+    if (ghostToo) this.ghost = null;
+    this.shown = this.finished = this.recalled = null;
     this.state = "waiting";
     this.status = "Starting…";
     this.render();
   }
 
+  recall(frame) {
+    if (frame === this.recalled) return;
+    this.recalled = frame;
+    this.render();
+  }
+
+  #pin() {
+    const { view, picture } = this.recalled ?? this.shown ?? {};
+    const label = `Ghost: ${this.stage.setup.methods[this.method].label}, ${view?.settings}\n${view?.verdict ?? ""}`;
+    this.ghost = this.ghost ? null : { picture, label };
+    this.render();
+  }
+
   receive(view, revision) {
     if (view.state === "failed") return this.halt("failed");
-    const mark = `${revision} ${view.state} ${view.progress}`;
+    const mark = `${revision} ${view.state} ${view.progress} ${view.status}`;
     if (mark === this.mark) return;
     this.mark = mark;
     this.state = view.state;
     this.status = view.status;
+    this.progress = view.progress;
     if (view.picture) {
       const { picture: packed, ...rest } = view;
       const data = (packed.flow ?? packed.interpolant).data;
       const picture = data === this.shown?.data ? this.shown.picture : unpackPicture(packed);
-      this.shown = { view: JSON.parse(JSON.stringify(rest)), picture, data, revision };
+      this.shown = { view: plain(rest), picture, data, revision };
       if (view.state === "done") this.finished = this.shown;
     }
     this.render();
@@ -84,14 +104,14 @@ export class Panel {
   }
 
   render() {
-    const view = this.shown?.view ?? {};
+    const { view = {}, picture = null } = this.recalled ?? this.shown ?? {};
     const partial = !this.busy && view.state === "training";
     this.element.dataset.state = this.state;
     this.part("summary").textContent = this.part("summary").title = this.stage.setup.methods[this.method].summary;
-    this.part("progress").firstChild.style.width = this.state === "training" ? `${100 * view.progress}%` : 0;
+    this.part("progress").firstChild.style.width = this.state === "training" ? `${100 * this.progress}%` : 0;
 
     const judged = !this.busy && view.verdict;
-    this.part("verdict").textContent = judged ? view.verdict : this.status;
+    this.part("verdict").textContent = judged ? view.verdict : this.recalled ? "Part-way through training" : this.status;
     this.part("verdict").dataset.grade = judged && !this.outdated ? view.grade : "";
     this.part("gloss").textContent = view.gloss ?? "";
     this.part("gloss").hidden = !(judged && view.gloss);
@@ -99,19 +119,22 @@ export class Panel {
     const figures = (view.figures ?? []).map(({ name, text, hint }) =>
       make("span", { title: hint }, `${name} `, make("b", {}, text)),
     );
-    const soFar = this.state === "training" && view.verdict ? `So far, ${view.verdict}` : "";
+    const soFar = this.state === "training" && view.state === "training" && view.verdict ? `So far, ${view.verdict}` : "";
     this.part("figures").replaceChildren(...(this.busy ? [soFar] : figures));
     this.part("losses").replaceChildren(...Object.entries(view.losses ?? {}).map((loss) => lossCurve(...loss)));
 
     const notes = [
       this.outdated && "Earlier result",
       partial && `Stopped at ${Math.floor(100 * view.progress)} % of training`,
-      this.shown && this.stage.panels.filter(({ method }) => method === this.method).length > 1 && `Seed ${view.seed}`,
-      this.shown && !this.shown.picture.flow && "Interpolant",
+      "seed" in view && this.stage.panels.filter(({ method }) => method === this.method).length > 1 && `Seed ${view.seed}`,
+      view.step && `Step ${view.step}`,
+      picture && !picture.flow && "Interpolant",
     ];
     this.part("badge").textContent = notes.filter(Boolean).join(" · ");
     this.part("badge").hidden = !notes.some(Boolean);
-    this.plot.show(this.shown?.picture ?? null);
+    Object.assign(this.part("pin"), { ariaPressed: Boolean(this.ghost), disabled: !this.ghost && !picture?.flow });
+    Object.assign(this.part("ghost"), { hidden: !this.ghost, textContent: this.ghost?.label ?? "" });
+    this.plot.show(picture);
     this.plot.outdated = true;
     this.stage.chartsOutdated = true;
   }

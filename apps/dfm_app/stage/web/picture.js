@@ -1,4 +1,5 @@
 // Unpacking what picture.py sends, and placing it on the screen.
+import { plain } from "./dom.js";
 
 export function unpack({ shape, centre, step, data }) {
   const text = atob(data);
@@ -19,7 +20,7 @@ function unpackMap({ edges, truth, trueGrid, grid }) {
 export function unpackPicture({ flow, interpolant, field, riders, profiles, map }) {
   return {
     map: map && unpackMap(map),
-    profiles: profiles && JSON.parse(JSON.stringify(profiles)),
+    profiles: profiles && plain(profiles),
     riders: [...riders],
     interpolant: unpack(interpolant),
     flow: flow && unpack(flow),

@@ -7,11 +7,13 @@ export class Player {
   seconds = REST_BEFORE;
   backwards = false;
 
-  constructor(root) {
+  /** `onToggle` runs when the clock starts, stops or is moved. */
+  constructor(root, onToggle) {
     [this.button, this.scrub, this.clock] = [".play", ".scrub", ".clock"].map((name) => root.querySelector(name));
     this.button.onclick = () => this.toggle();
     this.scrub.oninput = () => this.seek(Number(this.scrub.value));
     this.toggle(true);
+    this.onToggle = onToggle;
   }
 
   get t() {
@@ -29,6 +31,12 @@ export class Player {
   toggle(playing = !this.playing) {
     this.playing = playing;
     this.button.textContent = playing ? "Pause" : "Play";
+    this.onToggle?.();
+  }
+
+  restart() {
+    this.seconds = 0;
+    this.toggle(true);
   }
 
   tick(now) {

@@ -1,7 +1,9 @@
 // One panel's picture: a Plotly backdrop, a canvas for what stands still, and one for what moves.
 import { Backdrop } from "./backdrop.js";
+import { GHOST } from "./markers.js";
 import { markersByStart, paintErrors, paintGrid } from "./paint-map.js";
-import { paintField, paintParticles, paintPaths, paintSigma, paintTrails } from "./paint-motion.js";
+import { paintField, paintGhost, paintParticles, paintPaths, paintSigma, paintTrails } from "./paint-motion.js";
+import { paintTrace, paintVelocities, particlesAt } from "./paint-probe.js";
 import { paintScene } from "./paint-scene.js";
 import { Tracks, between } from "./picture.js";
 
@@ -45,11 +47,21 @@ export class Plot {
     this.picture = picture;
   }
 
+  /** The point of the scene under a pixel. In 3D it is as far away as the nearest training path at time t. */
+  pointAt(x, y, t) {
+    const { lens, stage } = this;
+    const away = ({ point }) => Math.hypot(...[x, y].map((value, k) => value - lens.project(...point)[k]));
+    const known = stage.drawing.doc.dim === 3 && this.picture ? particlesAt(this.picture.interpolant, t) : [];
+    const far = known.map(away);
+    const like = known[far.indexOf(Math.min(...far))]?.point ?? stage.camera.middle.slice(0, stage.drawing.doc.dim);
+    return stage.camera.tidy(lens.lift(x, y, like));
+  }
+
   /** Paint whatever has changed. `faded` marks a result that no longer matches the drawing. */
-  paint(t, { faded, sigma }) {
+  paint(t, { faded, sigma, spot, trace, ghost }) {
     if (!this.lens) return;
     const { drawing, options, markers, setup, landPainter } = this.stage;
-    const theme = landPainter && !options.points ? ON_GROUND : this.stage.theme;
+    const theme = landPainter && !options.points ? { ...this.stage.theme, ...ON_GROUND } : this.stage.theme;
     const alpha = faded ? 0.35 : 1;
     const strength = (layer) => alpha * (layer === this.layers.at(-1) ? 1 : 0.5);
     // Loading Plotly would hold the first picture up by a second, so it waits for that.
@@ -59,19 +71,23 @@ export class Plot {
       this.#arrangeMap(this.stage.showsMap && this.picture?.map);
       const pen = freshPen(this.still, this.lens);
       landPainter?.paint(pen, this.lens, options.points);
+      const haunting = ghost?.[options.show === "interpolant" ? "interpolant" : "flow"];
+      this.ghost = haunting && new Tracks(haunting, this.lens);
+      if (this.ghost) paintGhost(pen, this.ghost, GHOST);
       for (const layer of options.paths || (options.trails && !this.map) ? this.layers : []) {
         paintPaths(pen, layer.tracks, setup, options.paths, strength(layer));
       }
       paintScene(pen, drawing, this.stage.generated, this.lens, setup, theme, !this.map);
-    } else if (t === this.paintedAt) {
+    } else if (t === this.paintedAt && spot === this.spot && trace === this.trace) {
       return;
     }
     this.unfocused = this.outdated = false;
-    this.paintedAt = t;
+    Object.assign(this, { paintedAt: t, spot, trace });
 
     const pen = freshPen(this.moving, this.lens);
     const { map, layers } = this;
     const top = layers.at(-1);
+    if (this.ghost) paintParticles(pen, this.ghost, t, markers.ghost, 0.7);
     for (const layer of layers) {
       if (options.trails && layer === top && !map) paintTrails(pen, layer.tracks, t, setup.style.colours, alpha);
       if (layer !== top) paintParticles(pen, layer.tracks, t, markers.under, 0.8 * strength(layer));
@@ -83,6 +99,10 @@ export class Plot {
     }
     if (options.field && this.picture?.field) paintField(pen, this.picture.field, t, this.lens, theme.ink);
     if (sigma > 0 && top && !map) paintSigma(pen, top.tracks, this.picture.riders, t, sigma, theme);
+    if (trace) paintTrace(pen, new Tracks(trace, this.lens), t, theme);
+    if (spot && this.picture) {
+      paintVelocities(pen, this.picture.interpolant, spot, t, this.lens, setup.style.colours, theme, spot === options.spot);
+    }
   }
 
   #arrangeMap(map) {

@@ -1,14 +1,18 @@
 // Mouse, pen and touch on a plot: one pointer edits or drags the camera, two pinch, and the wheel zooms.
+// A click traces a point, and the mouse carries the spot whose training velocities are shown.
 
 const SLOP = 4;
+const KEY_STEP = 8;
+const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 const reachOf = (event) => (event.pointerType === "touch" ? 16 : 9);
 
 export function attachPointer(plot, stage) {
   const { element } = plot;
-  const { camera, drawing, editor } = stage;
+  const { camera, drawing, player } = stage;
   const pointers = new Map();
   let gesture = null;
   let pressedAt = null;
+  let held = null;
 
   const spot = (event) => {
     const box = element.getBoundingClientRect();
@@ -23,10 +27,17 @@ export function attachPointer(plot, stage) {
     gesture = null;
   };
 
+  /** Trace from a pixel. A finger or a key cannot hover, so it leaves the spot there as well. */
+  function probeAt(x, y, leaveSpot) {
+    const ground = stage.land && plot.lens.locate(x, y);
+    const probe = stage.land ? ground && camera.tidy([...ground, stage.land.heightAt(...ground)]) : plot.pointAt(x, y, 0);
+    stage.choose({ probe: stage.editor ? probe : null, ...(leaveSpot && { spot: plot.pointAt(x, y, player.t) }) });
+  }
+
   function hover(event) {
     const point = plot.lens.locate(...spot(event));
-    if (!point) return "grab";
-    const { handle, items } = editor.probe(point, plot.lens, reachOf(event));
+    if (!point || !stage.editor) return "grab";
+    const { handle, items } = stage.editor.probe(point, plot.lens, reachOf(event));
     const { tool } = stage.options;
     if (handle) return "nwse-resize";
     if (items.length && (tool === "move" || tool === "pair")) return "move";
@@ -36,11 +47,13 @@ export function attachPointer(plot, stage) {
   element.onpointerdown = (event) => {
     element.setPointerCapture(event.pointerId);
     pointers.set(event.pointerId, spot(event));
-    pressedAt = spot(event);
+    pressedAt = pointers.size > 1 ? null : spot(event);
+    held = drawing.selected;
+    stage.hover = null;
     // In 3D, only a terrain gives the pointer a place in the scene.
-    const point = plot.lens.locate(...pressedAt);
+    const point = plot.lens.locate(...spot(event));
     if (pointers.size > 1) abandon();
-    else if (point && event.button === 0) gesture = editor.press(point, plot.lens, reachOf(event));
+    else if (point && event.button === 0) gesture = stage.editor?.press(point, plot.lens, reachOf(event));
   };
 
   element.onpointermove = (event) => {
@@ -48,6 +61,8 @@ export function attachPointer(plot, stage) {
     const [before, now] = [pointers.get(event.pointerId), spot(event)];
     if (!before) {
       element.style.cursor = hover(event);
+      const probing = !player.playing && stage.options.tool === "move" && plot.picture;
+      stage.hover = probing ? plot.pointAt(...now, player.t) : null;
       return;
     }
     // A click, or a finger's tremor, moves nothing.
@@ -66,11 +81,16 @@ export function attachPointer(plot, stage) {
   };
 
   element.onpointerup = (event) => {
+    // A click that lets go of a shape does no more than that.
+    const traces = pressedAt && event.button === 0 && stage.options.tool === "move" && !(held && !drawing.selected);
     pointers.delete(event.pointerId);
     gesture?.end?.();
-    gesture = null;
+    if (traces) probeAt(...pressedAt, event.pointerType === "touch");
+    gesture = pressedAt = null;
     drawing.commit();
   };
+
+  element.onpointerleave = () => (stage.hover = null);
 
   element.onpointercancel = (event) => {
     pointers.delete(event.pointerId);
@@ -81,6 +101,13 @@ export function attachPointer(plot, stage) {
     if (event.key === "Escape") abandon();
     // Undo and Delete would pull the shape from under the gesture.
     if (gesture) event.stopPropagation();
+    const { lens } = plot;
+    const [x, y] = stage.options.spot ? lens.project(...stage.options.spot) : [lens.width / 2, lens.height / 2];
+    if (event.key === "Enter") probeAt(x, y, true);
+    if (!event.shiftKey || !(event.key in ARROWS)) return;
+    const [dx, dy] = ARROWS[event.key];
+    player.toggle(false);
+    stage.choose({ spot: plot.pointAt(x + KEY_STEP * dx, y + KEY_STEP * dy, player.t) });
   };
 
   element.addEventListener(

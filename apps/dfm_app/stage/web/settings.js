@@ -9,3 +9,15 @@ export function onSettingsChange(container, callback) {
   listen("keydown", ({ key, target }) => key === "Enter" && target.closest(".on-enter") && target.blur());
   listen("blur", ({ target: { validity } }) => (validity?.rangeUnderflow || validity?.rangeOverflow) && callback());
 }
+
+/** The server refuses such a file too, but Gradio would not say why. */
+export function onOversizeFile(container, limit, callback) {
+  const check = (event) => {
+    const { name, size } = event.target.files?.[0] ?? {};
+    if (!(size > 1e6 * limit())) return;
+    event.stopPropagation();
+    event.target.value = "";
+    callback(`${name} is ${Math.ceil(size / 1e6)} MB, and the page takes up to ${limit()} MB from you.`);
+  };
+  container.addEventListener("change", check, true);
+}

@@ -1,69 +1,55 @@
-// The stage: it holds the parts together, and is all that component.py talks to.
+// The stage: panels that share a drawing, a camera and a clock. live.js adds editing and the server.
 import { Camera } from "./camera.js";
 import { showProfiles } from "./charts.js";
 import { Controls } from "./controls.js";
-import { readTheme, saveFile } from "./dom.js";
+import { plain, readTheme } from "./dom.js";
 import { Drawing, ZONE } from "./drawing.js";
-import { Editor } from "./editor.js";
 import { Land } from "./land.js";
 import { markerSets } from "./markers.js";
 import { LandPainter } from "./paint-land.js";
-import { Moves } from "./moves.js";
 import { Panel } from "./panel.js";
 import { Player } from "./player.js";
 import { attachPointer } from "./pointer.js";
-import { onSettingsChange } from "./settings.js";
 import { frameOf } from "./shapes.js";
-import { Table } from "./table.js";
 import { TruthPanel } from "./truth-panel.js";
 
-const PATIENCE_MS = 2000;
-const LOST_SERVER = "The lab's server did not answer. The drawing is safe: start dfm-lab again.";
+/** The options that belong to a cue's view, as cue.py's `Look` has them. */
+const LOOK = {
+  ...{ show: "flow", trails: true, paths: false, field: false, points: false, view: "orbit" },
+  ...{ probe: null, spot: null, sweep: false, replay: false, lesson: null },
+};
 
 export class Stage {
-  options = {
-    ...{ tool: "move", condition: 0, side: "source", height: 0, view: "orbit", table: false, moves: false },
-    ...{ show: "flow", trails: true, paths: false, field: false, points: false, map: false },
-  };
+  options = { ...LOOK, map: false, tool: "move", condition: 0, side: "source", height: 0, table: false, moves: false };
   /** A problem to show in the caption, and a passing word that is no problem. */
   notice = "";
   news = "";
   land = null;
   /** What Python says of the scene: the targets that its true map generates, and the assumptions it breaks. */
   survey = null;
-  /** The last message sent, and the last one that asked for training. Answers to older ones are dropped. */
-  revision = 0;
+  /** The point of the scene that the mouse is over. */
+  hover = null;
+  /** The last request for training, and the last one answered. */
   wantedRevision = 0;
   answered = 0;
 
-  /** `send(event, value)` hands the stage's value to Python: "submit" to train, "retry" to reset σ first. */
-  constructor(element, setup, send) {
+  constructor(element, setup) {
     this.root = element.querySelector(".stage");
     this.setup = setup;
-    this.send = send;
     this.sigma = setup.sigma;
     this.root.style.setProperty("--time-colours", `linear-gradient(90deg, ${setup.style.timeColours})`);
-    this.camera = new Camera(setup.onTerrain);
+    this.camera = new Camera(setup.onTerrain, setup.style.angles);
     this.root.classList.toggle("on-terrain", setup.onTerrain);
-    // A drawing survives a reload of its tab, which Gradio also does when its server comes back.
-    this.keepAs = `${import.meta.url} ${setup.name}`;
-    const kept = JSON.parse(sessionStorage.getItem(this.keepAs));
-    this.drawing = new Drawing(kept ?? setup.drawing, (...how) => this.#onDrawing(...how));
-    this.editor = new Editor(this);
-    this.player = new Player(this.root);
+    this.drawing = new Drawing(setup.drawing, (...how) => this.onDrawing(...how));
+    this.player = new Player(this.root, () => this.onLook());
     this.controls = new Controls(this.root, this);
-    this.table = new Table(this.root.querySelector(".numbers"), this);
     const blueprint = this.root.querySelector(".blueprint");
     this.panels = setup.panels.map((method) => new Panel(blueprint.firstElementChild.cloneNode(true), method, this));
     this.truth = new TruthPanel(blueprint.lastElementChild, this);
-    this.moves = new Moves(this.root.querySelector(".moves"), this);
     blueprint.remove();
-    this.root.querySelector(".panels").append(...[...this.panels, this.truth].map((panel) => panel.element));
+    this.root.querySelector(".panels").prepend(...[...this.panels, this.truth].map((panel) => panel.element));
     for (const plot of this.plots) attachPointer(plot, this);
-
-    onSettingsChange(this.root.closest("[role=tabpanel]"), () => this.request());
     new MutationObserver(() => this.refocus()).observe(document.body, { attributeFilter: ["class"] });
-    this.#onDrawing(true, Boolean(kept));
     requestAnimationFrame((now) => this.#frame(now));
   }
 
@@ -84,57 +70,39 @@ export class Stage {
     return (map && this.survey?.targets.filter(({ q }) => conditions[q])) || [];
   }
 
-  /** DFM keeps its panel, so that the two can be compared. */
-  showBilevel() {
-    (this.panels.findLast(({ method }) => method !== "dfm") ?? this.panels.at(-1)).method = "dfm-bilevel";
-    this.request();
+  /** The view, as far as it differs from the one that the scene opens with. */
+  get look() {
+    const { options, player, camera, drawing } = this;
+    const usual = { ...LOOK, map: drawing.generates, ...(drawing.doc.dim === 2 && { view: options.view }) };
+    return {
+      ...Object.fromEntries(Object.keys(usual).filter((name) => options[name] !== usual[name]).map((n) => [n, options[n]])),
+      ...(!player.playing && { t: Number(player.t.toFixed(3)) }),
+      ...((camera.moved || !drawing.doc.preset) && { camera: camera.state }),
+    };
   }
 
-  /** Ask for training. Calls that come together are sent as one. */
-  request() {
-    clearTimeout(this.pending);
-    this.wantedRevision = ++this.revision;
-    this.notice = this.news = "";
-    const empty = !this.drawing.committed.conditions.length;
-    if (empty) this.#halt("idle");
-    this.pending = setTimeout(() => this.send("submit", this.#value(empty)), 10);
-    this.#expectAnswer();
-    this.#render();
+  set look({ t = null, camera, map, ...options }) {
+    this.choose({ ...LOOK, ...options, map: map ?? this.drawing.generates });
+    if (t === null) this.player.restart();
+    else this.player.seek(t);
+    if (camera) Object.assign(this.camera, camera, { moved: true });
+    this.refocus();
   }
 
-  stop() {
-    clearTimeout(this.pending);
-    this.revision++;
-    this.send("submit", this.#value(true));
-    this.#halt("stopped");
-  }
+  /** The view has changed. */
+  onLook() {}
 
-  showProgress({ revision, panels, survey, error }) {
-    if (revision !== this.revision) return;
+  showResults({ revision, panels, survey }) {
     if (!this.answered) this.refocus();
-    if (survey && this.answered !== revision) this.#onSurvey(JSON.parse(JSON.stringify(survey)));
+    if (survey && this.answered !== revision) {
+      this.survey = plain(survey);
+      if (this.refit && survey.targets.length && !this.camera.moved) this.fit();
+      this.refit = false;
+      this.render();
+    }
     this.answered = revision;
-    if (error) this.#halt("idle");
     panels?.forEach((view, i) => this.panels[i].receive(view, revision));
-    const failed = panels?.findIndex((view) => view.state === "failed") ?? -1;
-    if (failed >= 0) this.notice = `${this.setup.methods[this.panels[failed].method].label}: ${panels[failed].status}`;
-    if (error) this.notice = error;
     this.controls.render();
-  }
-
-  showSigma(sigma) {
-    this.sigma = sigma;
-    this.#render();
-  }
-
-  receive({ notice, news, drawing, blank, file, text, stamp }) {
-    // Two messages in quick succession can both be announced as the later one.
-    if (stamp === this.stamp) return;
-    this.stamp = stamp;
-    if (blank) this.startBlank(this.drawing.doc.dim);
-    if (notice || news) this.notify(notice, news);
-    if (file) saveFile(file, text);
-    if (drawing) this.drawing.open(JSON.parse(JSON.stringify(drawing)));
   }
 
   notify(notice = "", news = "") {
@@ -154,11 +122,8 @@ export class Stage {
       this.camera.orbiting = orbiting;
       this.refocus();
     }
-    this.#render();
-  }
-
-  startBlank(dim) {
-    this.drawing.open({ name: "My scene", description: "", dim, conditions: [] });
+    this.render();
+    this.onLook();
   }
 
   fit() {
@@ -169,41 +134,14 @@ export class Stage {
   refocus() {
     const { style, onTerrain } = this.setup;
     this.theme = readTheme(this.root);
-    if (this.markers?.ratio !== devicePixelRatio) this.markers = markerSets(style, onTerrain ? 5 : 7);
+    const size = Math.round((onTerrain ? 5 : 7) * this.theme.large);
+    if (this.markers?.ratio !== devicePixelRatio || this.markers.size !== size) this.markers = markerSets(style, size);
     for (const plot of this.plots) plot.refocus();
+    this.onLook();
   }
 
-  /** Gradio says nothing when its server has gone, so a long silence is checked on. */
-  #expectAnswer() {
-    clearTimeout(this.watchdog);
-    this.watchdog = setTimeout(async () => {
-      if (this.answered === this.revision && !this.busy) return;
-      if (await fetch(import.meta.url, { method: "HEAD", cache: "no-store" }).catch(() => null)) {
-        return this.#expectAnswer();
-      }
-      this.notice = LOST_SERVER;
-      this.#halt("idle");
-    }, PATIENCE_MS);
-  }
-
-  #value(stopped) {
-    const methods = this.panels.map((panel) => panel.method);
-    return { revision: this.revision, drawing: this.drawing.committed, methods, stopped };
-  }
-
-  #halt(state) {
-    for (const panel of this.panels) panel.halt(state);
-    this.controls.render();
-  }
-
-  #onSurvey(survey) {
-    this.survey = survey;
-    if (this.refit && survey.targets.length) this.fit();
-    this.refit = false;
-    this.#render();
-  }
-
-  #onDrawing(committed, travelled = false) {
+  /** Follow a change of the drawing, and say whether it is another scene. */
+  onDrawing() {
     const { doc, selected, selectedShape } = this.drawing;
     const switched = doc.origin !== this.origin;
     if (switched) {
@@ -212,9 +150,9 @@ export class Stage {
       const methods = doc.panels ?? (this.borrowed && this.setup.panels);
       this.borrowed = Boolean(doc.panels);
       if (methods) this.panels.forEach((panel, i) => (panel.method = methods[i]));
-      for (const panel of this.panels) panel.clear();
-      Object.assign(this, { survey: null, refit: true });
-      this.options.map = this.drawing.generates;
+      for (const panel of this.panels) panel.clear(true);
+      Object.assign(this, { survey: null, refit: true, hover: null });
+      Object.assign(this.options, { map: this.drawing.generates, probe: null, spot: null });
       this.#loadLand(doc.terrain);
       this.fit();
       const [tool, height] = [doc.conditions.length ? "move" : "pair", Number(this.camera.middle[2].toPrecision(9))];
@@ -225,14 +163,7 @@ export class Stage {
     } else {
       this.choose({ condition: Math.min(this.options.condition, doc.conditions.length) });
     }
-    // Undo or a reload has brought back a scene that may be of another size than the σ1 on the slider.
-    if (switched && travelled) {
-      this.revision++;
-      this.send("retry", this.#value(false));
-    } else if (committed) {
-      this.request();
-    }
-    if (committed) sessionStorage.setItem(this.keepAs, JSON.stringify(doc));
+    return switched;
   }
 
   async #loadLand(ref) {
@@ -242,29 +173,30 @@ export class Stage {
     this.land = this.camera.land = new Land(packed);
     this.landPainter = new LandPainter(this.land, this.setup.style.groundColours);
     this.refocus();
-    this.#render();
+    this.render();
   }
 
-  #render() {
+  render() {
     this.controls.render();
-    this.table.render();
-    this.moves.render();
     for (const plot of this.plots) plot.outdated = true;
   }
 
   #frame(now) {
     requestAnimationFrame((next) => this.#frame(next));
     if (!this.root.offsetParent) return;
-    this.player.tick(now);
+    const { player, options } = this;
+    player.tick(now);
     if (this.setup.onTerrain) {
       if (this.chartsOutdated) showProfiles(this.panels, this.setup.style.colours);
       this.chartsOutdated = false;
-      for (const panel of this.panels) panel.part("profiles").style.setProperty("--t", this.player.t);
+      for (const panel of this.panels) panel.part("profiles").style.setProperty("--t", player.t);
     }
     const editing = this.drawing.doc !== this.drawing.committed;
+    const spot = player.playing || editing ? null : (this.hover ?? options.spot);
     for (const panel of this.panels) {
       const sigma = this.setup.methods[panel.method].avoids ? this.sigma : 0;
-      panel.plot.paint(this.player.t, { faded: editing || panel.outdated, sigma });
+      const trace = panel.recalled ? null : panel.trace;
+      panel.plot.paint(player.t, { faded: editing || panel.outdated, sigma, spot, trace, ghost: panel.ghost?.picture });
     }
     this.truth.paint(editing || this.panels[0].outdated);
   }
