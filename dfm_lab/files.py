@@ -23,12 +23,12 @@ class SaveError(LabError, OSError):
     """A file could not be written. What was there before is still whole."""
 
 
-def check_size(path: Path, limit: limits.Limit = limits.FILE) -> None:
+def check_size(path: Path, limit: limits.Limit) -> None:
     limit.check(round(path.stat().st_size / 1e6))
 
 
 @contextmanager
-def loading(path: Path, readers: Mapping[str, Reader], limit: limits.Limit = limits.FILE) -> Iterator[Reader]:
+def loading(path: Path, readers: Mapping[str, Reader], limit: limits.Limit) -> Iterator[Reader]:
     """Give the reader for the file's suffix, and put the file's name on whatever goes wrong."""
     try:
         if path.suffix.lower() not in readers:
@@ -52,9 +52,9 @@ def decoding(kind: str) -> Iterator[None]:
     """Around a library that reads a binary format. They report a damaged file with errors of every type."""
     try:
         yield
-    except (LabError, MemoryError):
+    except (LabError, MemoryError, KeyboardInterrupt, SystemExit):
         raise
-    except Exception as error:
+    except BaseException as error:  # A panic in a library written in Rust is no Exception.
         raise SceneError(f"It is damaged, cut short or not {kind}: {error!s:.200}") from None
 
 

@@ -33,7 +33,8 @@ LARGE_FILE = Limit(20_000, "MB in the file")
 LINE = Limit(100_000, "characters in a line")
 
 SURVEY_POINTS = Limit(2_000_000_000, "points or cells in the terrain")
-TILE = Limit(250_000_000, "cells in one tile or strip")
+BLOCK = Limit(1000, "MB in one of its blocks")
+"""A GeoTIFF's tile or strip, or a LAZ file's chunk, which is unpacked whole."""
 
 LABELS = Limit(5_000_000, "labels")
 PIXELS = Limit(80_000_000, "pixels in it")

@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -100,14 +101,12 @@ def test_a_comparison_prints_as_a_table(runs):
     assert [row.split()[0] for row in rows] == ["DFM", "FM-cond", "FM-cond-OT"]
 
 
-@pytest.mark.parametrize(
-    ("code", "absent"),
-    [("from dfm_lab import *", "gradio"), ("import dfm_app.page, dfm_app.server", "torch")],
-)
-def test_layers_keep_to_their_own_libraries(code, absent):
-    assert (
-        subprocess.run(
-            [sys.executable, "-c", f"import sys; {code}; sys.exit({absent!r} in sys.modules)"]
-        ).returncode
-        == 0
-    )
+def test_the_library_offers_all_its_names_and_never_imports_the_page():
+    assert all(callable(getattr(dfm_lab, name)) for name in dfm_lab.__all__)
+    for file in Path(dfm_lab.__file__).parent.rglob("*.py"):
+        assert not re.search(r"(?m)^\s*(import|from) (gradio|dfm_app)", file.read_text("utf-8")), file
+
+
+def test_the_server_starts_without_torch():
+    code = "import sys, dfm_app.page, dfm_app.server; sys.exit('torch' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0

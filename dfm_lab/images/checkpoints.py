@@ -11,13 +11,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
-from pydantic import field_validator
+from pydantic import AfterValidator
 
 from dfm_lab.errors import LabError, RunFileError
-from dfm_lab.images.settings import DEMO, IMAGE_METHODS, ImageSettings
+from dfm_lab.images.settings import DEMO, IMAGE_METHODS, ImageSettings, checked_methods
 from dfm_lab.images.sizes import Size
 from dfm_lab.records import Record, plain_errors
 from dfm_lab.storage import fetch, read_document, store
@@ -27,6 +27,13 @@ DEMO_MODELS = Path(__file__).with_name("demo-models")
 SAMPLES, RESUME = "samples.png", "resume"
 
 
+def _known(method: str) -> str:
+    return checked_methods([method])[0]
+
+
+MethodName = Annotated[str, AfterValidator(_known)]
+
+
 class Card(Record):
     """What a checkpoint says about itself.
 
@@ -34,8 +41,8 @@ class Card(Record):
     bend: see `ImageTraining.measure_bend`.
     """
 
-    method: str
-    methods: list[str]
+    method: MethodName
+    methods: list[MethodName]
     settings: ImageSettings
     size: Size
     conditions: list[str]
@@ -44,13 +51,6 @@ class Card(Record):
     seconds: float
     device: str
     bend: float
-
-    @field_validator("method")
-    @classmethod
-    def _known(cls, method: str) -> str:
-        if method not in IMAGE_METHODS:
-            raise ValueError(f"{method!r} is not one of {', '.join(IMAGE_METHODS)}")
-        return method
 
     @property
     def finished(self) -> bool:

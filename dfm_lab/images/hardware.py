@@ -11,6 +11,9 @@ from torch import Tensor, distributed
 from dfm_lab.errors import SettingsError
 from dfm_lab.flow.devices import usable_device
 
+PATIENCE = timedelta(hours=2)
+"""One machine of a launch may still be encoding its pictures long after another is ready."""
+
 
 def best_device(name: str | None = None) -> torch.device:
     """The named device, or else CUDA, MPS or the CPU."""
@@ -74,10 +77,7 @@ class Crew:
         if device.type == "cuda" and joins:
             torch.cuda.set_device(device)
         if joins:
-            # One machine may still be encoding its pictures long after another is ready.
-            distributed.init_process_group(
-                "nccl" if device.type == "cuda" else "gloo", timeout=timedelta(hours=2)
-            )
+            distributed.init_process_group("nccl" if device.type == "cuda" else "gloo", timeout=PATIENCE)
         try:
             yield
         finally:

@@ -42,7 +42,7 @@ def read_labels(path: Path, attribute: str) -> dict[str, tuple[str, str]]:
     """
     readers = {".csv": _table, ".tsv": _table, ".txt": _table, ".npy": _array}
     try:
-        with loading(path, readers) as read:
+        with loading(path, readers, limits.FILE) as read:
             names, written = read(path, plain_name(attribute).removeprefix("is_"))
             labels: dict[str, tuple[str, str]] = {}
             for name, value in zip(names, _plain(written), strict=True):

@@ -55,7 +55,7 @@ def load_scene(source: str | PathLike[str]) -> Scene:
     if not path.is_file():
         names = ", ".join((*PRESETS, *TERRAINS))
         raise SceneError(f"“{source}” is neither a file nor a preset. The presets are {names}.")
-    with loading(path, READERS) as read:
+    with loading(path, READERS, limits.FILE) as read:
         scene = read(path)
     return scene if scene.name else scene.changed(name=path.stem)
 

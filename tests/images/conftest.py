@@ -2,7 +2,15 @@ from dataclasses import replace
 
 import pytest
 
+from dfm_lab.flow.threads import one_thread
 from dfm_lab.images.sizes import SIZES
+
+
+@pytest.fixture(autouse=True)
+def alone():
+    """On networks this small, further threads only wait for each other."""
+    with one_thread():
+        yield
 
 
 @pytest.fixture

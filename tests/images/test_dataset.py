@@ -41,6 +41,7 @@ def test_conditions_follow_the_labels_and_a_tenth_is_held_out(data):
         "12\r\nSmiling Male\r\n" + rows("{}.jpg  -1 {}\r\n", "1", "-1"),
         "image_id,is_male\n" + rows("{:04}.jpg,{}\n", 1, 0),
         "\ufeffMy labels\r\n\r\nMALE;Filename;note\r\n" + rows("{1};trainA\\{0:04}.PNG;é\r\n", "1,0", "-1,0"),
+        "Male\nid,name,filename,Male\n" + rows("7,Ann,{:04}.jpg,{}\n", 1, 0),
         ",Male\n" + rows("{},{}\n", "True", "False"),
         "Image ID\tMale\n" + rows("{:04}.jpg\t{}\n\n", "+1", "−1"),
     ],
@@ -48,6 +49,12 @@ def test_conditions_follow_the_labels_and_a_tenth_is_held_out(data):
 def test_label_files_as_people_have_them_give_the_same_set(data, tmp_path, text):
     (tmp_path / "labels.txt").write_bytes(text.encode())
     assert opened(data, source_labels=tmp_path / "labels.txt") == opened(data)
+
+
+def test_accented_names_match_however_they_are_stored(data):
+    (data / "trainA/0003.jpg").rename(data / "trainA/Zoe\u0308.jpg")
+    rewrite(data / "trainA_attr.csv", "0003", "Zoë")
+    assert len(opened(data).items) == 24
 
 
 def test_sub_folders_are_conditions_in_any_two_folders(data, tmp_path):
@@ -66,7 +73,7 @@ def test_sub_folders_are_conditions_in_any_two_folders(data, tmp_path):
 
 
 def rewrite(path, old, new):
-    path.write_text(path.read_text().replace(old, new))
+    path.write_text(path.read_text("utf-8").replace(old, new), "utf-8")
 
 
 @pytest.mark.parametrize(
@@ -95,7 +102,9 @@ def test_a_fault_in_the_data_is_named(data, spoil, message):
 
 def test_unmatched_names_can_be_skipped(data):
     (data / "trainA/0003.jpg").rename(data / "trainA/30000.jpg")
-    assert len(opened(data, skip_unmatched=True).items) == 23
+    rewrite(data / "trainA_attr.csv", "0003.jpg,1,1", "Total,-4,0")
+    dataset = opened(data, skip_unmatched=True)
+    assert (len(dataset.items), dataset.conditions) == (23, ["male", "not male"])
 
 
 def test_unreadable_pictures_are_counted_and_listed_also_from_the_cache(data, tiny):

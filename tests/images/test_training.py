@@ -1,22 +1,21 @@
-import json
+import os
 import subprocess
 import sys
 import time
+from datetime import timedelta
+from pathlib import Path
 
 import numpy as np
 import pytest
 import torch
-from driver import free_port
 
 from dfm_lab import LabError, load_translator, prepare_images, train_images
 from dfm_lab.flow.interpolants import interpolate, position
-from dfm_lab.images import checkpoints, codecs, sitting, trainer
+from dfm_lab.images import checkpoints, codecs, hardware, sitting, trainer
 from dfm_lab.images.bends import new_bend
-from dfm_lab.images.settings import IMAGE_METHODS
-from dfm_lab.images.sizes import SIZES
+from dfm_lab.images.settings import IMAGE_METHODS, ImageSettings
+from dfm_lab.images.sizes import SIZES, Size
 from dfm_lab.images.training import ImageTraining
-
-TRAIN = ["-m", "dfm_app", "faces", "train"]
 
 
 def state(folder, method="dfm"):
@@ -37,6 +36,7 @@ def vae(monkeypatch):
 
 
 def test_every_method_trains_and_global_state_is_left_alone(data, tmp_path, tiny):
+    torch.set_num_threads(2)
     before = torch.get_rng_state(), torch.get_num_threads()
     cards = train_images(data, tmp_path / "out", IMAGE_METHODS)
     results = {
@@ -48,7 +48,10 @@ def test_every_method_trains_and_global_state_is_left_alone(data, tmp_path, tiny
     assert {(result.shape, result.dtype.name) for result in results.values()} == {((16, 16, 3), "uint8")}
 
 
-def test_a_trained_flow_keeps_the_condition_in_both_directions(data, tmp_path, tiny):
+def test_a_trained_flow_keeps_the_condition_in_both_directions(data, tmp_path, tiny, monkeypatch):
+    size = SIZES["laptop", "pixels"]
+    shallow = size.field.model_copy(update={"widths": (16,), "blocks": (0,), "attention": ()})
+    monkeypatch.setitem(SIZES, ("laptop", "pixels"), size.model_copy(update={"field": shallow}))
     train_images(data, tmp_path / "out", "dfm", steps=150, learning_rate=0.01)
     translator = load_translator(tmp_path / "out")
     for number, reverse in ((0, False), (1, False), (0, True), (1, True)):
@@ -122,27 +125,29 @@ def test_a_folder_is_never_trained_over_with_something_else(data, tmp_path, tiny
     assert train_images(data.rename(tmp_path / "moved"), out, steps=6)["fm"].step == 6
 
 
+def test_only_the_gpu_size_is_compiled_also_when_it_comes_from_a_checkpoint():
+    stored = [Size(**size.model_dump()).chosen(ImageSettings(data="demo")) for size in SIZES.values()]
+    assert [size.compiled for size in stored] == [name == "gpu" for name, _ in SIZES]
+
+
 def test_running_out_of_memory_gives_advice(data, tmp_path, tiny, monkeypatch):
     monkeypatch.setattr(ImageTraining, "step", lambda self: torch.empty(2**60, dtype=torch.uint8))
     with pytest.raises(LabError, match=r"out of memory.*--batch"):
         train_images(data, tmp_path / "out")
 
 
-def test_a_killed_run_goes_on_from_its_checkpoint(data, tmp_path):
-    out = tmp_path / "out"
-    command = [
-        sys.executable,
-        *TRAIN,
-        data,
-        "--out",
-        out,
-        "--size",
-        "demo",
-        "--method",
-        "dfm",
-        "--steps",
-        "99999",
-    ]
+SAVING_AT_ONCE = """
+from dfm_app.cli import main
+from dfm_lab.images import sitting
+sitting.FIRST_SAVE = 0
+main()
+"""
+
+
+def test_a_killed_run_goes_on_from_its_checkpoint(data, tmp_path, monkeypatch):
+    monkeypatch.setenv("OMP_NUM_THREADS", "1")
+    out, options = tmp_path / "out", ["--size", "demo", "--method", "dfm", "--steps", "99999"]
+    command = [sys.executable, "-c", SAVING_AT_ONCE, "faces", "train", data, "--out", out, *options]
     with subprocess.Popen(command) as process:
         while process.poll() is None and not checkpoints.model_file(out, "dfm").exists():
             time.sleep(0.05)
@@ -153,28 +158,43 @@ def test_a_killed_run_goes_on_from_its_checkpoint(data, tmp_path):
     assert len(content["losses"]["flow"]) == content["tensors"]["field/counts/0"] == step + 2
 
 
-WITH_CHECKSUM = """
-import sys, torch, dfm_lab
-from dfm_lab.images.training import ImageTraining
-step = ImageTraining.step
-def spy(self):
-    step(self)
-    total = sum(tensor.double().abs().sum().item() for tensor in self.state().values())
-    open(f"{sys.argv[2]}-{self.crew.rank}", "a").write(f"{self.batch} {self.unread[-1][1].item()} {total}\\n")
-ImageTraining.step = spy
-dfm_lab.train_images(sys.argv[1], sys.argv[2], "dfm", size="demo", steps=4, batch=16)
-"""
+def train_with_checksums(data, out):
+    """After each step, writes down the batch, the loss and a sum over the whole state."""
+    step = ImageTraining.step
+
+    def spy(self):
+        step(self)
+        total = sum(tensor.double().abs().sum().item() for tensor in self.state().values())
+        with Path(f"{out}-{self.crew.rank}").open("a", encoding="utf-8") as file:
+            print(self.batch, self.unread[-1][1].item(), total, file=file)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(ImageTraining, "step", spy)
+        train_images(data, out, "dfm", size="demo", steps=4, batch=16)
 
 
-def test_two_processes_see_different_pictures_and_keep_one_model(data, tmp_path):
-    out, script = tmp_path / "out", tmp_path / "script.py"
+def test_two_processes_see_different_pictures_and_keep_one_model(data, tmp_path, monkeypatch):
+    """This process leads and this file, run as a script, follows. The environment is torchrun's."""
+    from driver import free_port  # The script has no use for it, nor its folder on its path.
+
+    out = tmp_path / "out"
     train_images(data, out, "dfm", size="demo", steps=1, batch=16)
-    script.write_text(WITH_CHECKSUM)
-    launch = ["--nproc-per-node=2", "--master-addr=127.0.0.1", f"--master-port={free_port()}"]
-    subprocess.run(
-        [sys.executable, "-m", "torch.distributed.run", *launch, script, data, out], check=True, timeout=120
-    )
+    launch = {"MASTER_ADDR": "127.0.0.1", "MASTER_PORT": free_port(), "WORLD_SIZE": 2, "OMP_NUM_THREADS": 1}
+    for name, value in launch.items():
+        monkeypatch.setenv(name, str(value))
+    monkeypatch.setenv("RANK", "0")
+    monkeypatch.setattr(hardware, "PATIENCE", timedelta(minutes=2))
+    with subprocess.Popen([sys.executable, __file__, data, out], env=os.environ | {"RANK": "1"}) as follower:
+        try:
+            train_with_checksums(data, out)
+            assert follower.wait(60) == 0
+        finally:
+            follower.kill()
     first, second = (np.loadtxt(f"{out}-{rank}") for rank in (0, 1))
     assert first[:, 0].tolist() == [4, 4, 4]
     assert (first[:, 1] != second[:, 1]).all() and (first[:, 2] == second[:, 2]).all()
-    assert json.loads(checkpoints.model_file(out, "dfm").read_text())["card"]["step"] == 4
+    assert checkpoints.cards_in(out)["dfm"].step == 4
+
+
+if __name__ == "__main__":
+    train_with_checksums(*sys.argv[1:])

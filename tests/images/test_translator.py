@@ -14,6 +14,8 @@ from dfm_app.cli import main
 from dfm_lab import LabError, evaluate_images, load_translator, train_images
 from dfm_lab.images import checkpoints, demo, extractors
 
+STORED = Path(__file__).parents[1] / "stored" / "image-model-v1"
+
 
 def people(as_cartoon):
     return np.stack([demo.draw(as_cartoon, number % 2, 9000 + number, 64) for number in range(16)])
@@ -112,8 +114,24 @@ def test_evaluation_names_the_extra_that_it_needs(monkeypatch):
         evaluate_images("demo")
 
 
+@pytest.mark.parametrize(
+    "spoil",
+    [
+        lambda d: d.pop("losses"),
+        lambda d: d["tensors"].popitem(),
+        lambda d: d["card"]["size"]["field"].update(widths=[16]),
+        lambda d: d["card"]["size"]["field_descent"].update(warm_up=0),
+    ],
+)
+def test_a_damaged_checkpoint_is_not_trained_on(tmp_path, spoil):
+    folder = shutil.copytree(STORED, tmp_path / "model")
+    edit(folder / "resume", spoil)
+    with pytest.raises(LabError, match=r"Cannot open the model resume.dfm\.json"):
+        train_images(None, folder, steps=302)
+
+
 def test_a_stored_version_1_model_still_translates_and_trains_on(tmp_path):
-    folder = shutil.copytree(Path(__file__).parents[1] / "stored" / "image-model-v1", tmp_path / "model")
+    folder = shutil.copytree(STORED, tmp_path / "model")
     result = load_translator(folder).translate(demo.draw(False, 0, 0, 8))
     np.testing.assert_allclose(result.mean((0, 1)), [131.8, 145.1, 169.8], atol=0.5)
     assert train_images(None, folder, steps=302)["dfm"].step == 302

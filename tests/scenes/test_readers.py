@@ -6,6 +6,7 @@ import pytest
 from dfm_lab import Scene, load_scene
 from dfm_lab.errors import SceneError
 from dfm_lab.scenes.readers import PRESETS
+from dfm_lab.scenes.tables import rows
 
 CLEAN = "x,y,condition,domain\n1.5,-2,NA,source\n3,4.25,NA,target\n0,1,猫,source\n2,2,猫,target\n"
 EXPECTED = Scene.from_points({"NA": ([[1.5, -2]], [[3, 4.25]]), "猫": ([[0, 1]], [[2, 2]])})
@@ -37,7 +38,10 @@ def test_the_samples_load(assets):
         CLEAN.replace(",", "\t"),
         CLEAN.replace(",", " , "),
         CLEAN.replace("1.5", '"1,5"').replace("4.25", '"4,25"'),
+        CLEAN.replace(",", "\t").replace(".", ","),
         CLEAN.replace("-", "−"),
+        CLEAN.replace("4.25", "４．２５").replace("NA,target", "na\xa0,target"),
+        CLEAN.replace("x,y", "X (mm),Y [mm]"),
         'My 12" points, x and y\n\n' + CLEAN.replace("\n", "\n,,,\n\n"),
         CLEAN.replace("x,y,condition,domain", "X,Y,Condition,DOMAIN").replace("source", "Source"),
         CLEAN.replace("\n", ",\n").replace("domain,", "domain,z"),
@@ -47,6 +51,24 @@ def test_the_samples_load(assets):
 def test_a_table_as_people_save_it(tmp_path, text):
     scene = load(tmp_path, text)
     assert (scene.names, scene.fingerprint) == (EXPECTED.names, EXPECTED.fingerprint)
+
+
+def test_every_digit_is_kept_wherever_the_odd_numbers_begin(tmp_path, monkeypatch):
+    monkeypatch.setattr(rows, "CELLS_AT_ONCE", 40)
+    points = np.random.default_rng(0).normal(size=(30, 2))
+    lines = [f"{x!r},{y!r},a,{('source', 'target')[n % 2]}\n" for n, (x, y) in enumerate(points.tolist())]
+    text = "x,y,condition,domain\n" + "".join(lines[:20]) + "".join(lines[20:]).replace("-", "−")
+    assert (
+        load(tmp_path, text).fingerprint == Scene.from_points({"a": (points[::2], points[1::2])}).fingerprint
+    )
+    with pytest.raises(SceneError, match="Line 32 has “one”"):
+        load(tmp_path, text + "one,1,a,source\n")
+
+
+def test_names_stay_text_and_lose_the_apostrophe_that_exports_guard_them_with(tmp_path):
+    names = ["=1+1", "<b>x</b>", "-", "'tis", "007", "A", "a"]
+    text = "".join(f"0,0,{name},source\n0,0,{name},target\n" for name in ["'=1+1", *names[1:]])
+    assert load(tmp_path, f"x,y,condition,domain\n{text}").names == names
 
 
 def test_points_that_group_thousands_before_a_decimal_comma(tmp_path):
@@ -67,7 +89,11 @@ def test_points_that_group_thousands_before_a_decimal_comma(tmp_path):
         (CLEAN.replace("4.25", "4,25"), "Line 3 has more cells"),
         (CLEAN.replace("4.25", "4,2,5,6"), "Line 3 has more"),
         (CLEAN.replace("NA,target", "NA,goal"), "Line 3 has the domain “goal”"),
-        (CLEAN.replace("NA,target", "NA,source"), "“NA” has no target"),
+        (CLEAN.replace("NA,target", "NA,source"), "“NA” has no target.*line 2"),
+        (CLEAN.replace("4.25", '"4.25'), "Line 3 has a quote that is not closed"),
+        (CLEAN.replace("1.5", "1,5,6,7"), "Line 2 has more"),
+        (CLEAN.replace(",", ";").replace("4.25", "4,25"), "Line 3 .* decimals or thousands"),
+        ("x,y,z,condition,domain\n1,2,3,a,source\n1,2,,a,target\n", "Line 3 has no number in column “z”"),
         (CLEAN.encode("shift_jis"), "UTF-8"),
     ],
 )

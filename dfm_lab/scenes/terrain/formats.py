@@ -1,6 +1,7 @@
 """One reader for each kind of terrain file. Each imports its library only when it is called."""
 
 import math
+import os
 import warnings
 from collections.abc import Callable, Iterator
 from itertools import islice, takewhile
@@ -14,9 +15,9 @@ from dfm_lab import limits
 from dfm_lab.errors import SceneError
 from dfm_lab.files import check_size, decoding
 from dfm_lab.scenes.tables.header import Column
-from dfm_lab.scenes.terrain.survey import MAX_POINTS, Sampler, Survey
+from dfm_lab.scenes.terrain.survey import MAX_POINTS, MIN_POINTS, NO_DATA, Sampler, Survey
 
-CHUNK = 500_000
+CHUNK, CHUNK_BYTES = 500_000, 50_000_000
 GROUND, NOISE = 2, (7, 18)
 UNCLASSIFIED = "The file has no ground class, so every point counts as ground, trees and roofs too."
 VERTICAL_UNITS_KEY = 4099
@@ -40,12 +41,11 @@ COLUMNS = (
 
 
 def read_las(path: Path) -> Survey:
-    import laspy
+    from dfm_lab.scenes.terrain.las_layout import open_checked
 
     ground, everything, count = Sampler(), Sampler(), 0
-    with decoding("a LAS or LAZ file"), laspy.open(path) as file:
-        limits.SURVEY_POINTS.check(file.header.point_count)
-        for chunk in file.chunk_iterator(CHUNK):
+    with decoding("a LAS or LAZ file"), open_checked(path) as file:
+        for chunk in file.chunk_iterator(min(CHUNK, CHUNK_BYTES // file.header.point_format.size)):
             points, classes = np.column_stack([chunk.x, chunk.y, chunk.z]), np.asarray(chunk.classification)
             kept = ~np.isin(classes, NOISE) & ~np.asarray(chunk.withheld, bool)
             ground.add(points[kept & (classes == GROUND)])
@@ -82,7 +82,7 @@ def read_geotiff(path: Path) -> Survey:
                 f"It has {file.count} bands, like a photograph. A terrain has one band of heights."
             )
         limits.SURVEY_POINTS.check(file.width * file.height)
-        limits.TILE.check(math.prod(file.block_shapes[0]))
+        limits.BLOCK.check(math.prod(file.block_shapes[0]) * np.dtype(file.dtypes[0]).itemsize // 10**6)
         shrink = max((file.width * file.height / MAX_POINTS) ** 0.5, 1)
         shape = max(int(file.height / shrink), 1), max(int(file.width / shrink), 1)
         heights = file.read(1, out_shape=shape, masked=True).astype(float).filled(np.nan)
@@ -111,8 +111,23 @@ def read_text(path: Path) -> Survey:
         everything.add(points)
         if "classification" in rows:
             ground.add(points[rows["classification"] == GROUND])
+    _check_last_height(path, points[-1, 2], rows.index[-1], everything)
     note = f"Using the {ground.seen:,} ground points." if ground.seen else UNCLASSIFIED
     return Survey(ground if ground.seen else everything, notes=[note])
+
+
+def _check_last_height(path: Path, height: float, line: int, sample: Sampler) -> None:
+    """A file that is cut inside its last number would give one deep pit, and flatten all the rest."""
+    with path.open("rb") as file:
+        file.seek(-1, os.SEEK_END)
+        if not file.read().isdigit() or sample.seen < MIN_POINTS or height in NO_DATA:
+            return
+    others = np.concatenate([part[:, 2] for part in sample.parts])[:-1]
+    if max(others.min() - height, height - others.max()) > np.ptp(others) / 2 > 0:
+        raise SceneError(
+            f"It seems cut short: line {line} has no line end, and its height, {height:g}, is far from all "
+            "the others. Delete that line, or end it if it is right."
+        )
 
 
 def read_ply(path: Path) -> Survey:
@@ -124,7 +139,7 @@ def read_ply(path: Path) -> Survey:
         ]
         if [b"format", b"ascii", b"1.0"] in header:
             return Survey(Sampler.of(_ply_text(file, header)), notes=[UNCLASSIFIED])
-        check_size(path)  # trimesh reads it whole.
+        check_size(path, limits.FILE)  # trimesh reads it whole.
         file.seek(0)
         return _from_rows(load_ply(file, fix_texture=False, skip_materials=True)["vertices"])
 

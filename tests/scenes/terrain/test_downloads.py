@@ -8,7 +8,7 @@ from terrain_files import hill, write_geotiff, write_las
 from dfm_app.cli import main
 from dfm_lab import load_terrain
 from dfm_lab.errors import SceneError
-from dfm_lab.scenes.terrain.downloads import DOWNLOADS, fetch
+from dfm_lab.scenes.terrain.downloads import DOWNLOADS, Download, fetch
 from dfm_lab.scenes.terrain.sources import opening_terrain
 
 
@@ -74,6 +74,14 @@ def test_fetch_gets_what_it_can_and_add_takes_the_rest(site, tmp_path):
     assert opening_terrain() == "rainier-summit"
     main(["data", "add", str(tmp_path / "rainier")])
     assert opening_terrain() == "rainier"
+
+
+def test_a_cached_terrain_is_checked_and_read_once(site, monkeypatch):
+    fetch("rainier")
+    accepts, checks = Download.accepts, []
+    monkeypatch.setattr(Download, "accepts", lambda *given: checks.append(given) or accepts(*given))
+    assert load_terrain(opening_terrain()) is load_terrain("rainier")
+    assert len(checks) == 1
 
 
 def test_a_damaged_cache_is_downloaded_again(site):

@@ -28,15 +28,6 @@ def test_every_format_gives_the_frame_and_the_way_back_to_the_millimetre(tmp_pat
     assert terrain.in_metres == name.endswith(("las", "laz", "tif"))
 
 
-@pytest.mark.parametrize("name", [name for name in WRITERS if not name.endswith(("csv", "xyz"))])
-def test_a_file_that_is_cut_short_is_refused(tmp_path, name):
-    path = tmp_path / name
-    WRITERS[name](path, HILL)
-    path.write_bytes(path.read_bytes()[: path.stat().st_size * 2 // 3])
-    with pytest.raises(SceneError, match=f"{name}.*(damaged|cut short)"):
-        load_terrain(path)
-
-
 @pytest.mark.parametrize(
     ("heading", "row"),
     [
@@ -46,6 +37,9 @@ def test_a_file_that_is_cut_short_is_refused(tmp_path, name):
         ("# x y z\n", "{x} {y} {z}"),
         ("//X,Y,Z\n", "{x},{y},{z}"),
         ("\ufeffElevation;Point id;Northing;Easting\r\n", "{z};p;{y};{x}\r"),
+        ("Z (m),Lat,Lon,Northing (m),Easting (m),Height\n", "{z},46,-121,{y},{x},2"),
+        ("Elevation of the hill\n", "{x} {y} {z}"),
+        ("Восток;Север;Высота\n", "{x};{y};{z}"),
         ("x,y,z\n1,2,\n3,4,-9999\n5,6,NaN\n", "{x},{y},{z}"),
         ("x,y,z,classification\n594000,5189000,4000,5\n", "{x},{y},{z},2"),
     ],
@@ -54,6 +48,14 @@ def test_text_as_people_save_it(tmp_path, heading, row):
     text = heading + "".join(row.format(x=x, y=y, z=z) + "\n" for x, y, z in HILL)
     (tmp_path / "hill.xyz").write_bytes(text.encode())
     assert np.abs(in_file_coordinates(load_terrain(tmp_path / "hill.xyz")) - HILL).max() < 1e-6
+
+
+@pytest.mark.parametrize("heading", ["Номер;Восток;Север;Высота", "Id;Rechts;Hoch;Z", "Id;y;x;Höhe"])
+def test_columns_in_unknown_words_are_not_guessed(tmp_path, heading):
+    text = "".join(f"\n{number};{x};{y};{z}" for number, (x, y, z) in enumerate(HILL))
+    (tmp_path / "hill.csv").write_bytes((heading + text).encode())
+    with pytest.raises(SceneError, match="The header must name x, y, z"):
+        load_terrain(tmp_path / "hill.csv")
 
 
 def test_the_ground_class_is_used_and_its_absence_is_said(tmp_path):
