@@ -17,6 +17,7 @@ class Limit:
             raise SceneError(f"There are {found} {self.of}, and the limit is {self.most:,}.")
 
 
+CONDITIONS = Limit(8, "conditions")
 POINTS = Limit(10_000_000, "points in the scene")
 COORDINATES = Limit(64_000_000, "coordinates in the scene")
 DIMENSIONS = Limit(4096, "dimensions")
@@ -36,6 +37,7 @@ SURVEY_POINTS = Limit(2_000_000_000, "points or cells in the terrain")
 BLOCK = Limit(1000, "MB in one of its blocks")
 """A GeoTIFF's tile or strip, or a LAZ file's chunk, which is unpacked whole."""
 
+PICTURE_CONDITIONS = Limit(32, "conditions")
 LABELS = Limit(5_000_000, "labels")
 PIXELS = Limit(80_000_000, "pixels in it")
 """After decoding. A JPEG is decoded at down to an eighth of its width and height."""

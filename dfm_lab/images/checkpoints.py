@@ -58,7 +58,7 @@ class Card(Record):
 
 
 def locate(folder: str | PathLike[str]) -> Path:
-    """ "demo" means the models that come with the lab, unless there is a folder of that name."""
+    """The name demo means the models that come with the lab, unless there is a folder of that name."""
     return DEMO_MODELS if folder == DEMO and not Path(folder).is_dir() else Path(folder)
 
 

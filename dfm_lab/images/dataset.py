@@ -5,10 +5,12 @@ import math
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 
+from dfm_lab import limits
 from dfm_lab.errors import ImageError
 from dfm_lab.images import demo, face2bitmoji
 from dfm_lab.images.folders import Labelled, find_domains, some
@@ -17,7 +19,6 @@ from dfm_lab.images.progress import Progress, Report, quietly
 from dfm_lab.images.settings import DEMO, FACE2BITMOJI, ImageSettings
 
 HELD_OUT = 0.1
-MAX_CONDITIONS = 32
 
 
 @dataclass(frozen=True)
@@ -81,7 +82,7 @@ class Dataset:
         parts = (self.source.training, self.source.held_out, self.target.training, self.target.held_out)
         return [item for part in parts for items in part for item in items]
 
-    @property
+    @cached_property
     def fingerprint(self) -> str:
         counts = [list(map(len, domain.training)) for domain in (self.source, self.target)]
         listing = [self.conditions, counts, [item.signature for item in self.items]]
@@ -96,10 +97,8 @@ def open_dataset(settings: ImageSettings, report: Report = quietly) -> Dataset:
     if settings.data == FACE2BITMOJI:
         root = face2bitmoji.fetch(lambda share: report(Progress("Downloading", share)))
     source, target = find_domains(settings, root)
-    if len(source) > MAX_CONDITIONS:
-        raise ImageError(
-            f"There are {len(source)} conditions ({some(source)}); the limit is {MAX_CONDITIONS}."
-        )
+    if len(source) > (most := limits.PICTURE_CONDITIONS.most):
+        raise ImageError(f"There are {len(source)} conditions ({some(source)}); the limit is {most}.")
     return Dataset(list(source), _split(source, 1.0), _split(target, settings.target_crop))
 
 

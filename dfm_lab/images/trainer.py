@@ -93,7 +93,10 @@ def _samples(plan: Plan) -> list[np.ndarray]:
     rows = []
     for domain in (plan.dataset.source, plan.dataset.target):
         items = [item for part in (domain.held_out, domain.training) for _, item in interleaved(part, 64)]
-        pictures = list(read_all(items, plan.size.side, []).values())
+        pictures: list[np.ndarray] = []
+        while items and (missing := SAMPLE_COUNT - len(pictures)):
+            pictures += read_all(items[:missing], plan.size.side, []).values()
+            del items[:missing]
         rows.append(np.stack((pictures * SAMPLE_COUNT)[:SAMPLE_COUNT]))
     return rows
 

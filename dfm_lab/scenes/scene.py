@@ -34,7 +34,7 @@ from dfm_lab.scenes.terrain.land import LENGTH, Terrain
 from dfm_lab.scenes.terrain.zones import in_zones
 
 FORMAT, VERSION = "dfm-lab-scene", 1
-MAX_CONDITIONS = 8
+MAX_CONDITIONS = limits.CONDITIONS.most
 TRAINING_POINTS = 20_000
 """Points drawn from a side that is made of shapes. A lone cloud is used whole."""
 

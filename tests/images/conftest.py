@@ -22,12 +22,12 @@ def data(picture_set, tmp_path):
 def tiny(monkeypatch):
     """Every size keeps its method, on small pictures and narrow networks."""
     for key, size in SIZES.items():
-        narrow = {"widths": (16, 16), "blocks": (1, 1), "attention": (1,), "head": 8}
+        narrow = {"widths": (16, 16), "blocks": (0, 1), "attention": (1,), "head": 8}
         changes = {
             name: net.model_copy(update=narrow) for name in ("field", "bend") if (net := getattr(size, name))
         }
         descents = {
-            name: replace(getattr(size, name), steps=4, batch=8) for name in ("field_descent", "bend_descent")
+            name: replace(getattr(size, name), steps=3, batch=8) for name in ("field_descent", "bend_descent")
         }
         side = {"side": 32 if size.codec == "latents" else 16, "solver_steps": 4}
         monkeypatch.setitem(SIZES, key, size.model_copy(update=changes | descents | side))

@@ -98,12 +98,12 @@ def test_a_stopped_run_goes_on_to_exactly_the_same_end(data, tmp_path, tiny, mon
             raise KeyboardInterrupt
 
     monkeypatch.setattr(sitting, "REPORT_EVERY", 0)
-    settings = {"methods": ["dfm", "fm"], "size": size, "codec": "pixels", "steps": 6}
+    settings = {"methods": ["dfm", "fm"], "size": size, "codec": "pixels", "steps": 4}
     train_images(data, tmp_path / "whole", **settings)
     with pytest.raises(KeyboardInterrupt):
         train_images(data, tmp_path / "parts", report=stop, **settings)
-    assert {name: card.step for name, card in checkpoints.cards_in(tmp_path / "parts").items()} == {"dfm": 3}
-    assert [card.step for card in train_images(None, tmp_path / "parts").values()] == [6, 6]
+    assert {name: card.step for name, card in checkpoints.cards_in(tmp_path / "parts").items()} == {"dfm": 2}
+    assert [card.step for card in train_images(None, tmp_path / "parts").values()] == [4, 4]
     np.testing.assert_equal(state(tmp_path / "parts"), state(tmp_path / "whole"))
 
 

@@ -105,5 +105,5 @@ def test_a_geotiff_is_refused_by_its_header(tmp_path, side, tile, cause):
 
 def test_the_docs_state_each_limit():
     text = (Path(__file__).parents[2] / "docs/formats.md").read_text("utf-8").partition("## Limits")[2]
-    stated = set(re.findall(r"\d[\d,]*\d", text.partition("\n## ")[0]))
+    stated = set(re.findall(r"\d+(?:,\d{3})*", text.partition("\n## ")[0]))
     assert {f"{one.most:,}" for one in vars(limits).values() if isinstance(one, limits.Limit)} <= stated

@@ -5,14 +5,20 @@ import unicodedata
 
 import numpy as np
 
+GROUPING = " '’"
+"""Thousands separators that can be nothing else."""
+
 
 def read_numbers(cells: list[str], separator: str) -> np.ndarray | None:
     """NaN for what is no number, or `None` if nothing in the cells settles what their commas mean."""
     # One long string is searched and mended far sooner than each cell in turn.
-    text = "\0".join(cell.replace("\0", "") for cell in cells)
-    text = re.sub(r"(?<=\d)[ '’](?=\d{3}(?!\d))", "", unicodedata.normalize("NFKC", text).replace("−", "-"))
+    text = unicodedata.normalize(
+        "NFKC", "\0".join(cell.replace("\0", "") for cell in cells).replace("−", "-")
+    )
+    if any(mark in text for mark in GROUPING):
+        text = re.sub(rf"[{GROUPING}](?<=\d.)(?=\d{{3}}(?!\d))", "", text)
     plain = _with_decimal_points(text, separator)
-    return None if plain is None else np.array([_number(cell) for cell in plain.split("\0")])
+    return None if plain is None else np.fromiter(map(_number, plain.split("\0")), float)
 
 
 def has_decimal_commas(text: str, separator: str) -> bool:

@@ -17,7 +17,7 @@ from dfm_lab.scenes.tables.header import Column, Layout, find_layout
 from dfm_lab.scenes.tables.numerals import has_decimal_commas, read_numbers
 
 CELLS_AT_ONCE = 500_000
-GAPS = ("", "nan", "NaN", "NA", "n/a", "N/A", "#N/A", "null", "NULL")
+GAPS = ("", "nan", "NaN", "NAN", "na", "NA", "n/a", "N/A", "#N/A", "null", "Null", "NULL")
 FORMULA_GUARD = re.compile(r"^'(?=\s*[-+=@])")
 """The apostrophe that keeps a name such as =1+1 from running in a spreadsheet. It is no part of the name."""
 
@@ -110,7 +110,7 @@ def _tidied(cells: pd.Series, column: Column) -> pd.Series:
     if cells.dtype == float:
         return cells
     if column.numeric:
-        return cells.str.strip()
+        return pd.Series(list(map(str.strip, cells.tolist())), cells.index, dtype=object)
     # macOS and Windows spell accented letters differently, and web pages are full of no-break spaces.
     codes, spellings = cells.factorize()
     tidy = [
@@ -139,7 +139,9 @@ def _numbers(cells: pd.DataFrame, columns: list[Column], separator: str) -> np.n
                 f"{cite(np.array([',' in text for text in texts]))}, where the comma could mark decimals or "
                 "thousands. Save the numbers with one kind of decimal mark and no thousands separators."
             )
-        values, left_out = read.reshape(written.shape), cells.isin(GAPS).to_numpy()
+        values = read.reshape(written.shape)
+        left_out = np.isnan(values)
+        left_out[left_out] = [text in GAPS for text in written[left_out]]
     if (wrong := ~np.isfinite(values) & ~(left_out & [column.gaps for column in columns])).any():
         raise SceneError(f"{cite(wrong)}, where a finite number belongs.")
     return values
