@@ -63,8 +63,8 @@ class Lab:
     def ask(self, code: str) -> Any:
         return self.page.evaluate(self._script(code))
 
-    def wait(self, code: str) -> None:
-        self.page.wait_for_function(self._script(f"Boolean({code})"), timeout=30_000)
+    def wait(self, code: str, seconds: float = 30) -> None:
+        self.page.wait_for_function(self._script(f"Boolean({code})"), timeout=1000 * seconds)
 
     def settle(self) -> None:
         """Wait until every panel has finished what was last asked for."""

@@ -9,12 +9,13 @@ import statistics
 import subprocess
 import sys
 import tempfile
-import time
+import timeit
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 import driver
+from measure import report
 from PIL import Image
 
 import dfm_lab
@@ -23,12 +24,7 @@ from dfm_lab.images import checkpoints, demo
 
 
 def show(name: str, work: Callable[[], object], repeats: int = 1) -> None:
-    seconds = []
-    for _ in range(repeats):
-        start = time.perf_counter()
-        work()
-        seconds.append(time.perf_counter() - start)
-    print(f"| {name} | {statistics.median(seconds):.2f} s |", flush=True)
+    report(name, statistics.median(timeit.repeat(work, number=1, repeat=repeats)), "s")
 
 
 def command(*words: object) -> None:

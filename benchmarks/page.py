@@ -7,7 +7,10 @@ from pathlib import Path
 
 import numpy as np
 import psutil
+from delivery import random_scene
 from driver import Lab, chromium, server
+from engine import SIZES, write_scene
+from measure import megabytes, report, timed
 from terrain_files import hill, write_las
 
 # Seconds from the next release of a pointer or key to the first new picture, and to the last result.
@@ -28,15 +31,6 @@ START_COUNTING = """void (window.frameTimes = [], (function count(times) {
   requestAnimationFrame((now) => { times.push(now); if (times === window.frameTimes) count(times); });
 })(window.frameTimes))"""
 FRAME_RATE = "1000 * (frameTimes.length - 1) / (frameTimes.at(-1) - frameTimes[0])"
-
-
-def report(name: str, value: float, unit: str, target: str = "") -> None:
-    print(f"{name:<58}{value:>9.2f} {unit:<4} {target}", flush=True)
-
-
-def megabytes(process: psutil.Process) -> float:
-    """Resident memory of the server and its workers. Shared libraries count once for each process."""
-    return sum(member.memory_info().rss for member in (process, *process.children(recursive=True))) / 1e6
 
 
 def time_drags(lab: Lab, name: str, rng: np.random.Generator) -> None:
@@ -68,6 +62,46 @@ def time_playback(lab: Lab, name: str) -> None:
     lab.page.mouse.up()
 
 
+def time_aids(lab: Lab, name: str, pid: int, folder: Path) -> None:
+    """The probe, the replay, the sweep and each export, while the panels play."""
+    with timed(f"{name}: trace a point", pid=pid):
+        lab.drag(lab.ask("stage.camera.middle.slice(0, stage.drawing.doc.dim)"))
+        lab.wait("stage.panels.every((panel) => panel.trace)")
+    with timed(f"{name}: record the replay", pid=pid):
+        lab.press("Replay")
+        lab.wait("!stage.replay.slider.disabled")
+    lab.press("Replay")
+    with timed(f"{name}: 5 × 5 sweep", "≤ 15", pid):
+        lab.press("Sweep")
+        lab.wait("stage.sweep.answer?.cells.every((cell) => cell.arrived !== null)", seconds=120)
+    with timed(f"{name}: show a cell's run", pid=pid), lab.retraining():
+        lab.page.locator(".cells button:visible").first.click()
+    lab.press("Sweep")
+    lab.press("Share")
+    for kind in ("HTML", "MP4", "GIF", "PNG", "SVG", "PDF"):
+        with timed(f"{name}: export {kind}", "≤ 15", pid):
+            lab.download(kind, folder)
+    lab.press("Close")
+
+
+def time_files(lab: Lab, pid: int, folder: Path) -> None:
+    drawn = random_scene(np.random.default_rng(), conditions=3)
+    for points in SIZES:
+        write_scene(drawn, points, folder)
+        with timed(f"{points:,} points: from a CSV to all three done", pid=pid), lab.retraining():
+            lab.upload(folder / "scene.csv")
+        time_aids(lab, f"{points:,} points", pid, folder)
+
+
+def time_lessons(lab: Lab) -> None:
+    for number in range(1, 7):
+        start = time.perf_counter()
+        lab.press("Next ›" if number > 1 else "Lessons")
+        lab.wait(f"stage.options.lesson?.startsWith('{number}')")
+        lab.settle()
+        report(f"lesson {number}", time.perf_counter() - start, "s")
+
+
 def time_terrain(lab: Lab) -> None:
     lab.page.get_by_role("tab", name="Terrain").click()
     lab.wait("stage.land")
@@ -93,7 +127,7 @@ def main() -> None:
     parser.add_argument("--retrains", type=int, default=100)
     retrains = parser.parse_args().retrains
     rng = np.random.default_rng()
-    with chromium() as browser:
+    with chromium() as browser, tempfile.TemporaryDirectory() as folder:
         start = time.perf_counter()
         with server() as (url, process):
             lab = Lab(browser, url)
@@ -102,6 +136,7 @@ def main() -> None:
             lab.settle()
             time_playback(lab, "2D")
             time_drags(lab, "2 conditions", rng)
+            time_aids(lab, "2 conditions", process.pid, Path(folder))
             with lab.retraining():
                 lab.choose_scene("3D scene")
             time_playback(lab, "3D")
@@ -128,6 +163,8 @@ def main() -> None:
                     )
             time_terrain(lab)
             report("memory with the terrain too", megabytes(psutil.Process(process.pid)), "MB", "≤ 1500")
+            time_lessons(lab)
+            time_files(lab, process.pid, Path(folder))
 
 
 if __name__ == "__main__":

@@ -1,20 +1,16 @@
 """Time and memory to load ten million points in each terrain format: python benchmarks/terrain_files.py"""
 
 import argparse
-import subprocess
-import sys
 import tempfile
-import time
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 
 import laspy
 import numpy as np
 import pandas as pd
-import psutil
 import pyproj
 import rasterio
+from measure import time_python
 
 CRS = "EPSG:32610"
 
@@ -85,15 +81,7 @@ def main() -> None:
         with tempfile.TemporaryDirectory() as folder:
             write(Path(folder, name), points)
             code = "import sys, dfm_lab; dfm_lab.load_terrain(sys.argv[1])"
-            start, peak = time.perf_counter(), 0
-            loader = psutil.Popen([sys.executable, "-c", code, str(Path(folder, name))])
-            while loader.poll() is None:
-                with suppress(psutil.NoSuchProcess):
-                    peak = max(peak, loader.memory_info().rss)
-                time.sleep(0.02)
-            if loader.returncode:
-                raise subprocess.CalledProcessError(loader.returncode, name)
-            print(f"{name:<12}{time.perf_counter() - start:6.1f} s{peak / 1e6:7.0f} MB", flush=True)
+            time_python(name, "-c", code, Path(folder, name))
 
 
 if __name__ == "__main__":

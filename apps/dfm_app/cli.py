@@ -118,4 +118,5 @@ def main(argv: Sequence[str] | None = None) -> None:
     except (LabError, OSError) as error:
         sys.exit(f"dfm-lab: {error}")
     except KeyboardInterrupt:
+        print("\ndfm-lab: interrupted. What was saved before is whole.", file=sys.stderr)
         sys.exit(130)

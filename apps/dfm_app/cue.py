@@ -58,6 +58,9 @@ class Cue(Record):
     def __init__(self, **values: Any) -> None:
         with plain_errors(SettingsError):
             super().__init__(**values)
+        for name in ("probe", "spot"):
+            if (point := getattr(self.view, name)) and len(point) != self.scene.dim:
+                raise SettingsError(f"view.{name}: the scene is {self.scene.dim}D, but this is {len(point)}D")
 
     def panels(self) -> list[Settings]:
         """Each panel's settings. Panels that repeat a method take the following seeds."""

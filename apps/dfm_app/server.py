@@ -40,17 +40,22 @@ def network_addresses() -> list[str]:
     return sorted(found, key=lambda address: not address.startswith(("192.168.", "10.")))
 
 
-def _check_host(host: str) -> None:
-    try:
-        socket.create_server((host, 0)).close()
-    except OSError:
-        raise LabError(f"--host {host} is not an IPv4 address of this machine. Try {EVERYWHERE}.") from None
+def _check_address(host: str, port: int | None) -> None:
+    """Fail now, rather than after Gradio has loaded."""
+    for tried, problem in (
+        (0, f"--host {host} is not an IPv4 address of this machine. Try {EVERYWHERE}."),
+        (port or 0, f"Port {port} is not available. Choose another with --port."),
+    ):
+        try:
+            socket.create_server((host, tried)).close()
+        except OSError:
+            raise LabError(problem) from None
 
 
 def serve(host: str, port: int | None, password: str | None, folder: Path | None, open_browser: bool) -> None:
     """Serve until interrupted. `folder` holds further lessons."""
+    _check_address(host, port)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
-    _check_host(host)
     for_class = not is_loopback(host)
     addresses = network_addresses() if host == EVERYWHERE else [host] * for_class
     with (
@@ -68,8 +73,7 @@ def serve(host: str, port: int | None, password: str | None, folder: Path | None
         try:
             page.launch(server_name=host, server_port=port, **launch_options(password))
         except OSError:
-            busy = f"Port {port} is not available" if port else "No port near 7860 is free"
-            raise LabError(f"{busy}. Choose another with --port.") from None
+            raise LabError("No port is free there. Choose another with --port.") from None
         url = f"http://{'127.0.0.1' if host == EVERYWHERE else host}:{page.server_port}/"
         door = "with the password" if password else "with no password"
         for address in addresses:

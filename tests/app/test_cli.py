@@ -1,7 +1,5 @@
 import json
 import socket
-import subprocess
-import sys
 
 import pytest
 
@@ -44,8 +42,15 @@ def test_bad_input_ends_in_one_line(arguments, cause):
 
 
 def test_a_busy_port_gets_a_message():
-    with socket.create_server(("127.0.0.1", 0)) as taken:
-        command = [sys.executable, "-m", "dfm_app", "--no-browser", "--port", str(taken.getsockname()[1])]
-        result = subprocess.run(command, capture_output=True, text=True, timeout=120)
-    assert result.returncode == 1 and "Choose another with --port" in result.stderr
-    assert "Traceback" not in result.stderr
+    with socket.create_server(("127.0.0.1", 0)) as taken, pytest.raises(SystemExit, match="Choose another"):
+        main(["--no-browser", "--port", str(taken.getsockname()[1])])
+
+
+def test_ctrl_c_gets_a_message(monkeypatch, capsys):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(dfm_lab, "train_live", interrupt)
+    with pytest.raises(SystemExit, match="130"):
+        main(["run", "paper-2d"])
+    assert "interrupted" in capsys.readouterr().err

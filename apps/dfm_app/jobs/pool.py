@@ -5,7 +5,6 @@ from __future__ import annotations
 import itertools
 import os
 import threading
-import time
 from collections import OrderedDict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -18,8 +17,8 @@ from dfm_app.jobs.worker import Worker
 CORES = os.cpu_count() or 1
 TURN = 3
 """The jobs that one wish may have running, and that one worker has seats for."""
-SEAT_SECONDS = 8
-"""After this long a job gives up its seat but goes on, so that slow ones cannot hold up the queue."""
+SEAT_SECONDS = 4
+"""After this much work a job gives up its seat but goes on, so that slow ones cannot hold up the queue."""
 CACHE_BYTES = 150_000_000
 
 
@@ -30,7 +29,7 @@ class Task:
     job: Job | None
     report: Report = WAITING
     worker: Worker | None = None
-    started: float = 0
+    seconds: float = 0
     retried: bool = False
     size: int = 0
 
@@ -149,9 +148,11 @@ class Pool:
     def _admit(self) -> None:
         """Wishes take turns in the order of their tickets. One with more to do then goes to the back."""
         queue = sorted(self.wishes.values(), key=lambda wish: wish.ticket)
-        since, place = time.monotonic() - SEAT_SECONDS, 0
+        place = 0
         turns: dict[Task, None] = {}
-        seats = TURN * self.size - sum(bool(t.worker) and t.started > since for t in self.open.values())
+        seats = TURN * self.size - sum(
+            bool(t.worker) and t.seconds < SEAT_SECONDS for t in self.open.values()
+        )
         for wish in queue:
             running = sum(bool(task.worker) or task in turns for task in wish.tasks)
             turn = [task for task in wish.tasks if task.waits and task not in turns][: max(TURN - running, 0)]
@@ -174,15 +175,15 @@ class Pool:
         busy = [other.worker for other in self.open.values()]
         # Ties go to the last worker, which leaves the first panel's DFM, the longest job, on its own.
         task.worker = min(reversed(self.workers), key=busy.count) if any(busy) else self.workers[0]
-        task.started = time.monotonic()
+        task.seconds = 0
         task.worker.send(task.job.key, task.job if previews else task.job.quietly())
 
-    def _on_report(self, worker: Worker, key: str, report: Report, size: int = 0) -> None:
+    def _on_report(self, worker: Worker, key: str, report: Report, size: int = 0, seconds: float = 0) -> None:
         with self.changed:
             task = self.open.get(key)
             if not task or not task.job or task.worker is not worker:
                 return
-            task.report, task.size = report, size
+            task.report, task.size, task.seconds = report, size, seconds
             if report.ended:
                 del self.open[key]
                 if not report.problem and task.job.kind in ("train", "replay"):

@@ -10,6 +10,7 @@ import os
 import pickle
 import signal
 import threading
+import time
 import traceback
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -27,11 +28,11 @@ UNUSED_BACK_ENDS = ("PYTORCH", "JAX", "CUPY", "TENSORFLOW")
 class Worker:
     """A spawned process, with threads to talk to it so that the server never waits on it.
 
-    `on_report` is given the worker, the job's key, the report and its size in bytes.
+    `on_report` takes the worker, the job's key, the report, its bytes and the job's seconds so far.
     """
 
     def __init__(
-        self, on_report: Callable[[Worker, str, Report, int], None], on_exit: Callable[[Worker], None]
+        self, on_report: Callable[[Worker, str, Report, int, float], None], on_exit: Callable[[Worker], None]
     ) -> None:
         context = multiprocessing.get_context("spawn")
         self.connection, theirs = context.Pipe()
@@ -44,8 +45,8 @@ class Worker:
             with suppress(EOFError, OSError):
                 while True:
                     packed = self.connection.recv_bytes()
-                    key, report = pickle.loads(packed)
-                    on_report(self, key, report, len(packed))
+                    key, report, seconds = pickle.loads(packed)
+                    on_report(self, key, report, len(packed), seconds)
             on_exit(self)
 
         threading.Thread(target=listen, daemon=True).start()
@@ -60,7 +61,7 @@ class Worker:
 
 
 def work(connection: Connection) -> None:
-    """Receive (key, job) to start and (key, None) to cancel; send (key, report). End with the server."""
+    """Receive (key, job) to start and (key, None) to cancel; send (key, report, processor seconds)."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     os.environ.update(dict.fromkeys(ONE_THREAD, "1"))
     os.environ.update({f"POT_BACKEND_DISABLE_{name}": "1" for name in UNUSED_BACK_ENDS})
@@ -75,16 +76,16 @@ def work(connection: Connection) -> None:
         "trace": reports.trace,
         "export": exporting.export,
     }
-    active: dict[str, Iterator[Report | None]] = {}
-    with suppress(EOFError, OSError):
+    active: dict[str, tuple[Iterator[Report | None], float]] = {}
+    with suppress(EOFError, OSError):  # It ends with the server.
         while True:
             while not active or connection.poll():
                 key, job = connection.recv()
                 active.pop(key, None)
                 if job:
-                    active = {key: kinds[job.kind](job), **active}
+                    active = {key: (kinds[job.kind](job), 0.0), **active}
             key = next(iter(active))
-            steps = active.pop(key)
+            (steps, seconds), resumed = active.pop(key), time.process_time()
             try:
                 report = next(steps)
             except LabError as error:
@@ -92,7 +93,8 @@ def work(connection: Connection) -> None:
             except Exception as error:
                 traceback.print_exc()
                 report = Report.failure(f"This failed unexpectedly: {error}")
+            seconds += time.process_time() - resumed
             if report:
-                connection.send((key, report))
+                connection.send((key, report, seconds))
             if not (report and report.ended):
-                active[key] = steps
+                active[key] = steps, seconds
