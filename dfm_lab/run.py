@@ -19,7 +19,7 @@ from dfm_lab.flow.model import Model
 from dfm_lab.flow.pieces import Pieces
 from dfm_lab.flow.recipes import Architecture
 from dfm_lab.flow.solver import MIN_STEPS, solve
-from dfm_lab.flow.threads import one_thread
+from dfm_lab.flow.threads import one_thread, share_out
 from dfm_lab.frame import Frame
 from dfm_lab.paths import Paths
 from dfm_lab.records import Record, plain_errors
@@ -65,11 +65,12 @@ class Run:
             raise LabError(f"steps must be a whole number of at least 1, not {steps!r}.")
         start = self._checked(points)
         paths = np.empty((steps + 1, *start.shape))
-        with one_thread():
-            for first in range(0, len(start), BLOCK):
-                block = start[first : first + BLOCK]
-                z = solve(self.model.field, self.frame.inward(block), steps)
-                paths[:, first : first + BLOCK] = block + self.frame.lengths(z - z[0])
+
+        def trace(block: slice) -> None:
+            z = solve(self.model.field, self.frame.inward(start[block]), steps)
+            paths[:, block] = start[block] + self.frame.lengths(z - z[0])
+
+        share_out(trace, [slice(first, first + BLOCK) for first in range(0, len(start), BLOCK)])
         if not np.isfinite(paths[-1]).all():
             raise DivergedError("The flow diverged: it carries some of these points to infinity.")
         return paths

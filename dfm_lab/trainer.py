@@ -104,10 +104,11 @@ def _recipe(settings: Settings, scene: Scene) -> Recipe:
 def _ground(scene: Scene, frame: Frame) -> Ground | None:
     if not (land := scene.terrain):
         return None
-    # Swarms keep to the survey, or as near to it as their own starts and goals are.
-    on_survey = clearance(land.footprint)
-    on_survey += max(2 * KEEP_OFF - np.quantile(land.lookup(on_survey, scene.overview), 0.02), 0)
-    heights, room = torch.from_numpy(
-        np.stack([land.heights, clearance((on_survey > 0) & ~scene.no_go_map)])
-    ).float()
-    return Ground(land.points, land.grid, heights, room, frame.centre, frame.unit)
+
+    def survey() -> np.ndarray:
+        # Swarms keep to the survey, or as near to it as their own starts and goals are.
+        on_survey = clearance(land.footprint)
+        on_survey += max(2 * KEEP_OFF - np.quantile(land.lookup(on_survey, scene.overview), 0.02), 0)
+        return np.stack([land.heights, clearance((on_survey > 0) & ~scene.no_go_map)])
+
+    return Ground(land.points, land.grid, survey, frame.centre, frame.unit)

@@ -3,23 +3,18 @@
 from collections.abc import Sequence
 
 import numpy as np
-import ot
 import torch
 from torch import Tensor
 
+from dfm_lab.flow.assignment import cheapest_order
 from dfm_lab.flow.methods import Method
-
-# POT returns a partial plan, with only a warning, when it reaches its cap on iterations.
-NO_ITERATION_CAP = 10**9
 
 
 def ot_order(x: Tensor, y: Tensor) -> Tensor:
     """The permutation π that minimises Σ‖x_i − y_π(i)‖², for two samples of n points each."""
     # Moving either side leaves the best plan unchanged, and centred costs are solved sooner.
     a, b = (side - side.mean(0) for side in (x.flatten(1).float(), y.flatten(1).float()))
-    cost = torch.cdist(a, b).square().cpu().double().numpy()
-    uniform = np.full(len(a), 1 / len(a))
-    return torch.from_numpy(ot.emd(uniform, uniform, cost, numItermax=NO_ITERATION_CAP).argmax(1))
+    return torch.from_numpy(cheapest_order(torch.cdist(a, b).square().cpu().double().numpy()))
 
 
 def pick(clouds: Sequence[Tensor], count: int, generator: torch.Generator) -> Tensor:
@@ -60,7 +55,8 @@ class Coupling:
     """Draws a method's pairs. Conditions weigh the same, whatever their number of points.
 
     batch: the pairs of one condition in one minibatch, over which an OT plan is solved.
-    reuse: once OT has paired this many points of each condition, draw from those pairs.
+    reuse: once OT has paired this many points of each condition, draw from those pairs. Plans across
+        conditions are large and slow, so there it stops at the total for two conditions.
     """
 
     def __init__(
@@ -75,6 +71,8 @@ class Coupling:
         self.method, self.sources, self.targets = method, sources, targets
         self.generator, self.batch = generator, batch
         self.reuse = reuse if method.coupling == "ot" else None
+        if self.reuse and not method.within_conditions:
+            self.reuse = 2 * self.reuse // max(len(sources), 2)
         self.solved = torch.empty(len(sources), 0, 2 * sources[0].shape[1], dtype=sources[0].dtype)
 
     def draw(self, count: int) -> tuple[Tensor, Tensor]:

@@ -1,5 +1,6 @@
 """The ground as the interpolant feels it: its height, where it may be crossed, and the LAND metric."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
@@ -27,15 +28,27 @@ def _tabulated(points: bytes) -> LandMetric:
 class Ground:
     """Grids are (rows, columns) in the terrain's frame. Training's z lies at `centre + unit * z` in it.
 
-    clearance: the distance from forbidden ground, negative on it.
+    survey: makes the grids of heights and of clearance, which is the distance from forbidden ground and
+        negative on it. It is called only if a method reads them.
     """
 
     points: np.ndarray
     grid: np.ndarray
-    heights: Tensor
-    clearance: Tensor
+    survey: Callable[[], np.ndarray]
     centre: tuple[float, ...]
     unit: float
+
+    @cached_property
+    def _maps(self) -> Tensor:
+        return torch.from_numpy(self.survey()).float()
+
+    @property
+    def heights(self) -> Tensor:
+        return self._maps[0]
+
+    @property
+    def clearance(self) -> Tensor:
+        return self._maps[1]
 
     def place(self, z: Tensor) -> Tensor:
         return z * self.unit + z.new_tensor(self.centre)

@@ -4,17 +4,15 @@ from collections.abc import Sequence
 from itertools import combinations
 
 import numpy as np
-import ot
 from scipy.spatial.distance import cdist
 
-from dfm_lab.flow.couplings import NO_ITERATION_CAP
+from dfm_lab.flow.assignment import cheapest_order
 
 
 def emd(a: np.ndarray, b: np.ndarray) -> float:
-    """The exact 1-Wasserstein distance between two samples, with Euclidean cost."""
+    """The exact 1-Wasserstein distance between two samples of one size, with Euclidean cost."""
     cost = cdist(a, b)
-    scale = cost.max() or 1.0  # POT's tolerances are absolute.
-    return float(scale * ot.emd2([], [], cost / scale, numItermax=NO_ITERATION_CAP))
+    return float(cost[np.arange(len(a)), cheapest_order(cost)].mean())
 
 
 def arrived(ends: Sequence[np.ndarray], targets: Sequence[np.ndarray], slack: float) -> list[np.ndarray]:

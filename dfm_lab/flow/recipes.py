@@ -58,6 +58,8 @@ class Recipe:
     radius: the scene is centred and scaled to this root-mean-square radius.
     bandwidths: the default (σ1, σ2) for a scene's radius and dimension, with σ1 in the scene's units.
     extra_steps: further steps for the field on the hardest scenes (see `budget.py`).
+    crowding: on the hardest scenes, γ's batch and rate are this many times as large.
+    strays: how many points beside the paths join each of the field's batches (see `strays.py`).
     ot_pairs: how many OT pairs a condition solves for once and reuses; `None` solves every batch anew.
     effort_weight: see `Objective`.
     """
@@ -68,6 +70,8 @@ class Recipe:
     bend: Descent
     field: Descent
     extra_steps: int = 0
+    crowding: float = 1.0
+    strays: int = 0
     ot_pairs: int | None = None
     effort_weight: float | None = None
 
@@ -91,6 +95,8 @@ RECIPES = {
         bend=Descent(steps=80, batch=256, rate=0.04, betas=(0.7, 0.9), annealed=True),
         field=Descent(steps=360, batch=512, rate=0.03, betas=(0.85, 0.9), annealed=True),
         extra_steps=700,
+        crowding=2.0,
+        strays=96,
         ot_pairs=4000,
         effort_weight=0.2,
     ),
@@ -127,6 +133,8 @@ TERRAIN_RECIPES = {
         bend=replace(_TUNED.bend, steps=160),
         field=replace(_TUNED.field, steps=460),
         extra_steps=740,
+        crowding=1.0,
+        strays=0,
     ),
     "paper": _on_terrain(
         _PAPER,

@@ -2,27 +2,26 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 from typing import Literal
 
 import torch
 from torch import Tensor
 
 from dfm_lab.flow.bilevel import WarpedBend
-from dfm_lab.flow.budget import difficulty
+from dfm_lab.flow.budget import CHUNK, descents, difficulty
 from dfm_lab.flow.couplings import Coupling, draw_times
 from dfm_lab.flow.descent import Optimiser, record
-from dfm_lab.flow.interpolants import CurveBend, interpolate
+from dfm_lab.flow.interpolants import CurveBend, PathSample, interpolate
 from dfm_lab.flow.losses import flow_matching_loss
 from dfm_lab.flow.model import Model
 from dfm_lab.flow.objectives import Objective
 from dfm_lab.flow.pieces import Pieces
 from dfm_lab.flow.recipes import CONSENSUS, JOINT_SLOWDOWN, Recipe
+from dfm_lab.flow.strays import UP_TO_DIM, find_strays
 from dfm_lab.flow.threads import one_thread
 
 Phase = Literal["interpolant", "field", "both"]
-
-CHUNK = 20
-"""Steps between two reports. Their batches are drawn in one go."""
 
 
 class Training:
@@ -44,8 +43,10 @@ class Training:
         self.conditions = len(sources)
         starts, ends = Pieces.find(sources, self.generator), Pieces.find(targets, self.generator)
         lanes = int((starts.counts * ends.counts).sum())
-        extra = recipe.extra_steps * difficulty([*sources, *targets], lanes, self.generator)
-        steps = recipe.field.steps + CHUNK * round(extra / CHUNK)
+        bend_plan, plan = descents(recipe, difficulty([*sources, *targets], lanes, self.generator))
+        forks = lanes > self.conditions and sources[0].shape[1] <= UP_TO_DIM
+        # Criteria (10) and (12) are about the map inside a condition, which a pull on its edge would disturb.
+        self.stray_batch = recipe.strays if forks and method.objective not in ("consensus", "joint") else 0
         self.model = Model(method, recipe.architecture, starts, ends, self.generator)
         self.batch = recipe.field.batch // self.conditions
         self.coupling = Coupling(method, sources, targets, self.generator, self.batch, recipe.ot_pairs)
@@ -56,7 +57,6 @@ class Training:
             if objective.ground and method.avoids_collisions:
                 bend.start_along(objective.ground.detour)
         self.losses: dict[str, list[float]] = {}
-        plan, bend_plan = replace(recipe.field, steps=steps), recipe.bend
         if isinstance(bend, WarpedBend):
             bend_plan = CONSENSUS
             pairs = self.coupling.draw(bend_plan.batch // self.conditions)
@@ -66,7 +66,7 @@ class Training:
         self.model.to(device)
         self.field_descent = Optimiser(self.model.field, plan)
         if interleaved:  # γ cannot go on after the field has ended.
-            bend_plan = replace(bend_plan, steps=min(bend_plan.steps, steps))
+            bend_plan = replace(bend_plan, steps=min(bend_plan.steps, plan.steps))
         self.bend_descent = Optimiser(bend, bend_plan) if bend else None
 
     @property
@@ -74,20 +74,24 @@ class Training:
         descents = [descent for descent in (self.bend_descent, self.field_descent) if descent]
         return sum(descent.done for descent in descents) / sum(descent.plan.steps for descent in descents)
 
+    @property
+    def bending(self) -> int:
+        """The steps that γ has left."""
+        return self.bend_descent.left if self.bend_descent else 0
+
     def run(self) -> Iterator[Phase]:
         """Train, pausing after every few steps. No torch state is held while it is paused."""
-        bend, field, interleaved = self.bend_descent, self.field_descent, self.interleaved
-        while field.left:
-            phase: Phase = "field" if not (bend and bend.left) else "both" if interleaved else "interpolant"
+        while self.field_descent.left:
+            phase: Phase = "field" if not self.bending else "both" if self.interleaved else "interpolant"
             with one_thread(), torch.enable_grad():
-                if not (bend and bend.left):
-                    self.fit_field(min(CHUNK, field.left))
-                elif interleaved:
-                    for _ in range(min(CHUNK, bend.left, field.left)):
+                if phase == "interpolant":
+                    self.fit_bend(min(CHUNK, self.bending))
+                elif phase == "field":
+                    self.fit_field(min(CHUNK, self.field_descent.left))
+                else:
+                    for _ in range(min(CHUNK, self.bending)):
                         self.fit_bend(1)
                         self.fit_field(1)
-                else:
-                    self.fit_bend(min(CHUNK, bend.left))
             yield phase
 
     def fit_bend(self, steps: int) -> None:
@@ -107,14 +111,28 @@ class Training:
         with torch.no_grad():
             path = interpolate(self.model.bend, x, y, times)
         # Dealing the samples into steps drops the axis of conditions: the field never sees it.
-        batches = (
+        batches = [
             part.unflatten(1, (steps, -1)).transpose(0, 1).flatten(1, 2)
             for part in (path.z, times, path.velocity)
-        )
+        ]
+        if self.stray_batch and not self.bending and (count := len(self.strays[0])):
+            rows = torch.randint(count, (steps, self.stray_batch), generator=self.generator)
+            extras = (part[rows].to(self.device) for part in self.strays)
+            batches = [torch.cat(pair, 1) for pair in zip(batches, extras, strict=True)]
         for z, t, velocity in zip(*batches, strict=True):
             loss = flow_matching_loss(self.model.field(z, t), velocity)
             self.field_descent.step(loss)
             record(self.losses, "flow", loss.item())
+
+    @cached_property
+    def strays(self) -> tuple[Tensor, ...]:
+        """Found once, when γ has settled."""
+
+        def paths_at(t: float) -> PathSample:
+            x, y, times = self.draw(1, self.batch)
+            return interpolate(self.model.bend, x, y, times.fill_(t))
+
+        return find_strays(paths_at, self.generator)
 
     def draw(self, steps: int, size: int) -> tuple[Tensor, Tensor, Tensor]:
         """x, y and t for `steps` batches in a row."""
