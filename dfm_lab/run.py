@@ -1,7 +1,8 @@
 """A trained run: its flow, its interpolant, its scores, and saving and loading it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from numbers import Integral, Real
 from os import PathLike
 from pathlib import Path
@@ -18,7 +19,7 @@ from dfm_lab.flow.methods import METHODS
 from dfm_lab.flow.model import Model
 from dfm_lab.flow.pieces import Pieces
 from dfm_lab.flow.recipes import Architecture
-from dfm_lab.flow.solver import MIN_STEPS, solve
+from dfm_lab.flow.solver import MIN_STEPS, quickest, solve
 from dfm_lab.flow.threads import one_thread, share_out
 from dfm_lab.frame import Frame
 from dfm_lab.paths import Paths
@@ -35,8 +36,12 @@ if TYPE_CHECKING:
     from plotly.graph_objects import Figure
 
 FORMAT, VERSION = "dfm-lab-run", 1
-BLOCK = 2048
+BLOCK = 1024
 """Points are traced in blocks of this size, which stay in the processor's cache."""
+MANY = 16_000
+"""For more points than this, it pays to find out on one block how few steps will do."""
+TOLERANCE = 1e-3
+"""How far such a shortcut may move a path, as a share of the scene's radius."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -65,9 +70,10 @@ class Run:
             raise LabError(f"steps must be a whole number of at least 1, not {steps!r}.")
         start = self._checked(points)
         paths = np.empty((steps + 1, *start.shape))
+        solver = self._solver(start, steps)
 
         def trace(block: slice) -> None:
-            z = solve(self.model.field, self.frame.inward(start[block]), steps)
+            z = solver(self.frame.inward(start[block]))
             paths[:, block] = start[block] + self.frame.lengths(z - z[0])
 
         share_out(trace, [slice(first, first + BLOCK) for first in range(0, len(start), BLOCK)])
@@ -125,6 +131,13 @@ class Run:
         )
         store(Path(folder, "run.json"), FORMAT, VERSION, stored.model_dump())
         return Path(folder)
+
+    def _solver(self, start: np.ndarray, frames: int) -> Callable[[torch.Tensor], torch.Tensor]:
+        if len(start) <= MANY:
+            return partial(solve, self.model.field, frames=frames)
+        probe = self.frame.inward(np.random.default_rng(0).choice(start, BLOCK))
+        with one_thread():
+            return quickest(self.model.field, probe, frames, TOLERANCE * self.scene.radius / self.frame.unit)
 
     def _checked(self, points: ArrayLike) -> np.ndarray:
         if isinstance(points, np.ndarray) and points.shape == (0, self.scene.dim):
