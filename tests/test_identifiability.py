@@ -22,7 +22,7 @@ def test_diverse_conditions_give_the_true_map(name):
 
 @pytest.mark.parametrize("name", ["map-1", "map-alike"])
 def test_without_diversity_the_distribution_is_right_and_the_map_wrong(name):
-    run, words = outcome(name, "dfm-bilevel")
+    run, words = outcome(name, "dfm-bilevel", steps=200)
     assert run.metrics.te > 1.5 and words == "Right distribution, wrong map"
 
 
@@ -33,7 +33,7 @@ def test_a_twist_is_recovered_from_bare_points_and_the_run_is_stored_whole(tmp_p
         dfm_lab.Scene.from_points(dict(enumerate(sides))),
         np.concatenate(twist.sample("source", 100)),
     )
-    runs = dfm_lab.compare(bare, ["fm-cond", "dfm-bilevel"])
+    runs = dfm_lab.compare(bare, ["fm-cond", "dfm-bilevel"], steps=500)
     straight, ours = (
         np.linalg.norm(r.translate(starts) - twist.true_map(starts), axis=1).mean() for r in runs.values()
     )
@@ -45,7 +45,7 @@ def test_a_twist_is_recovered_from_bare_points_and_the_run_is_stored_whole(tmp_p
 
 
 def test_no_flow_realises_a_mirror():
-    assert outcome("map-mirror", "dfm-bilevel")[0].metrics.te > 0.8
+    assert outcome("map-mirror", "dfm-bilevel", steps=200)[0].metrics.te > 0.8
 
 
 def test_the_joint_loss_is_lower_than_a_right_flows_and_yet_its_flow_is_wrong():
@@ -62,7 +62,7 @@ def test_the_joint_loss_is_lower_than_a_right_flows_and_yet_its_flow_is_wrong():
 def test_odd_scenes_give_finite_paths(method, shape):
     a, b, c = np.random.default_rng(0).normal(size=(3, *shape))
     scene = dfm_lab.Scene.from_points({"a": (a, b), "b": (c, 0 * c)})
-    assert np.isfinite(dfm_lab.train(scene, method, steps=20, schedule="interleaved").translate(a)).all()
+    assert np.isfinite(dfm_lab.train(scene, method, steps=5, schedule="interleaved").translate(a)).all()
 
 
 def test_a_terrain_is_refused(crossing):

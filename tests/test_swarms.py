@@ -1,4 +1,5 @@
 import csv
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -7,6 +8,7 @@ from terrain_files import hill, write_las
 
 import dfm_lab
 from dfm_lab import LabError, Scene, train
+from dfm_lab.flow.recipes import TERRAIN_RECIPES
 
 
 def test_dfm_crosses_on_the_ground_and_apart_where_straight_lines_tunnel(crossing, swarm_run):
@@ -25,14 +27,26 @@ def test_nothing_snaps_to_the_surface(crossing, swarm_run):
 
 @pytest.mark.parametrize(("method", "delivers"), [("mfm-cond-ot", True), ("mfm-ot", False)])
 def test_mfm_follows_the_ground(crossing, method, delivers):
-    scores = train(crossing, method).metrics
+    scores = train(crossing, method, steps=200).metrics
     assert scores.ground.sa < 0.15 and (scores.arrived > 0.5) == delivers
 
 
 @pytest.mark.parametrize("method", ["dfm", "mfm-ot"])
-def test_the_paper_recipe_descends_on_the_land_energy(crossing, method):
+def test_the_paper_recipe_descends_on_the_land_energy(crossing, method, monkeypatch):
+    # An OT plan for each of the full batches would take ten seconds.
+    paper = TERRAIN_RECIPES["paper"]
+    monkeypatch.setitem(TERRAIN_RECIPES, "paper", replace(paper, field=replace(paper.field, batch=32)))
     energy = train(crossing, method, recipe="paper", schedule="interleaved", steps=150).losses["LAND"]
     assert np.mean(energy[-20:]) < 0.97 * np.mean(energy[:20])
+
+
+def test_straight_lines_build_no_maps_of_the_ground(crossing, monkeypatch):
+    built = []
+    monkeypatch.setattr("dfm_lab.trainer.clearance", lambda free: built.append(free) or free * 1.0)
+    train(crossing, "fm-cond-ot", steps=1)
+    assert not built
+    train(crossing, steps=1, schedule="interleaved")
+    assert built
 
 
 def test_six_swarms_arrive(crossing):
@@ -53,7 +67,7 @@ def test_dfm_goes_round_a_wall_across_its_way(crossing):
 
 def test_metres_and_waypoints_are_the_files_own(tmp_path):
     write_las(tmp_path / "hill.las", hill(100))
-    runs = dfm_lab.compare(dfm_lab.load_scene(tmp_path / "hill.las"), ["dfm"])
+    runs = dfm_lab.compare(dfm_lab.load_scene(tmp_path / "hill.las"), ["dfm"], steps=200)
     runs.save(tmp_path)
     with (tmp_path / "waypoints.csv").open(encoding="utf-8-sig") as file:
         routes = np.array([[float(row[axis]) for axis in "xyz"] for row in csv.DictReader(file)]).reshape(

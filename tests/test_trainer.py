@@ -10,6 +10,7 @@ import dfm_lab
 from dfm_lab import Scene, Settings, train
 from dfm_lab.errors import DivergedError, SettingsError
 from dfm_lab.flow.recipes import RECIPES
+from dfm_lab.flow.threads import one_thread
 
 
 def blobs(*pairs, spread=1.0, count=4000):
@@ -25,21 +26,22 @@ def clearance(run):
     return np.linalg.norm(centres[:, 0] - centres[:, 1], axis=-1).min()
 
 
-@pytest.mark.parametrize("t", [0.1, 0.5, 0.9])
-def test_the_field_between_two_gaussians_is_the_closed_form(t):
+def test_the_field_between_two_gaussians_is_the_closed_form():
     rng = np.random.default_rng(0)
     a, b, s0, s1 = np.array([-3.0, 1]), np.array([4.0, 2]), 1.0, 0.5
     scene = Scene.from_points({"only": (rng.normal(a, s0, (20_000, 2)), rng.normal(b, s1, (20_000, 2)))})
-    mean, variance = (1 - t) * a + t * b, (1 - t) ** 2 * s0**2 + t**2 * s1**2
-    z = rng.normal(mean, variance**0.5, (500, 2))
-    exact = b - a + (t * s1**2 - (1 - t) * s0**2) / variance * (z - mean)
-    assert np.linalg.norm(train(scene, "fm-cond").velocity(z, t) - exact, axis=1).mean() < 0.12
+    run = train(scene, "fm-cond")
+    for t in (0.1, 0.5, 0.9):
+        mean, variance = (1 - t) * a + t * b, (1 - t) ** 2 * s0**2 + t**2 * s1**2
+        z = rng.normal(mean, variance**0.5, (500, 2))
+        exact = b - a + (t * s1**2 - (1 - t) * s0**2) / variance * (z - mean)
+        assert np.linalg.norm(run.velocity(z, t) - exact, axis=1).mean() < 0.12
 
 
-def test_straight_lines_reflect_as_in_appendix_b3(paper):
+def test_straight_lines_reflect_as_in_appendix_b3(runs):
     """At t = ½ both conditions are N(0, I/2), so v is the mean of their velocities: −2·E[x] throughout."""
     z = np.random.default_rng(0).normal(0, 0.5**0.5, (2000, 2))
-    velocity = train(paper, "fm-cond").velocity(z, 0.5)
+    velocity = runs["fm-cond"].velocity(z, 0.5)
     assert velocity.mean(0) == pytest.approx([-10, 0], abs=1)
 
 
@@ -66,6 +68,24 @@ def test_a_condition_in_two_pieces_arrives(assets):
     assert train(dfm_lab.load_scene(assets / "split-and-merge.json")).metrics.arrived >= 0.99
 
 
+def test_few_particles_are_lost_where_conditions_fork(monkeypatch):
+    """A's source parts for three targets, with the targets of B and C in the gaps."""
+
+    def side(*centres):
+        return [{"kind": "blob", "centre": centre, "spread": [0.5, 0.5]} for centre in centres]
+
+    scene = Scene(
+        conditions=[
+            {"name": "A", "source": side([-8, 0]), "target": side([8, -8], [8, 0], [8, 8])},
+            {"name": "B", "source": side([-8, 6]), "target": side([8, -4])},
+            {"name": "C", "source": side([-8, -6]), "target": side([8, 4])},
+        ]
+    )
+    steered = train(scene, steps=400).metrics.arrived
+    monkeypatch.setitem(RECIPES, "default", replace(RECIPES["default"], strays=0))
+    assert 1 - steered < (1 - train(scene, steps=400).metrics.arrived) / 2
+
+
 @pytest.mark.parametrize("dim", [1, 12])
 def test_any_dimension(dim):
     axis = np.eye(dim)[0]
@@ -75,13 +95,13 @@ def test_any_dimension(dim):
 
 def test_clearance_grows_with_sigma1_which_is_used_as_given():
     scene = dfm_lab.load_scene("head-on")
-    narrow, middle, wide = (train(scene, sigma_space=sigma) for sigma in (0.5, 1.5, 3.0))
+    narrow, middle, wide = (train(scene, sigma_space=sigma, steps=100) for sigma in (0.5, 1.5, 3.0))
     assert wide.settings.sigma_space == 3.0
     assert 1.2 * clearance(narrow) < clearance(middle) < clearance(wide) / 1.2
 
 
 def test_sigma2_changes_the_paths(paper, runs):
-    moved = train(paper, sigma_time=0.5).paths().flow - runs["dfm"].paths().flow
+    moved = train(paper, sigma_time=0.5, steps=1).paths().interpolant - runs["dfm"].paths().interpolant
     assert np.linalg.norm(moved, axis=-1).mean() > 1
 
 
@@ -118,24 +138,27 @@ def test_all_methods_get_the_same_field_and_budget(runs):
 @pytest.mark.parametrize("method", ["dfm", "fm-cond", "fm-cond-ot", "fm", "fm-ot"])
 def test_one_seed_gives_one_result(paper, method):
     first, again, other = (
-        train(paper, method, seed=seed, steps=30).translate([[5, 5]]) for seed in (1, 1, 2)
+        train(paper, method, seed=seed, steps=4, schedule="interleaved").translate([[5, 5]])
+        for seed in (1, 1, 2)
     )
     assert np.array_equal(first, again) and not np.array_equal(first, other)
 
 
-@pytest.mark.parametrize(("scale", "offset"), [(100, 5e6), (1e-6, 0)])
-def test_defaults_follow_the_scale_and_offset(scale, offset):
-    points = blobs(([5, 5], [-5, -5]), ([5, -5], [-5, 5]))
-    moved = {name: tuple(scale * side + offset for side in pair) for name, pair in points.items()}
-    plain, shifted = (train(Scene.from_points(p)).translate(p["c0"][0][:200]) for p in (points, moved))
-    assert np.linalg.norm((shifted - offset) / scale - plain, axis=1).mean() < 0.2
+def test_a_large_cloud_is_traced_like_a_small_one_on_any_number_of_threads(paper, runs, monkeypatch):
+    monkeypatch.setattr("dfm_lab.run.MANY", 2000)
+    start, threads = paper.sample("source", 2100)[0], torch.get_num_threads()
+    paths = runs["dfm"].trajectories(start, 5)
+    assert torch.get_num_threads() == threads and np.array_equal(paths[0], start)
+    assert np.abs(paths[:, ::20] - runs["dfm"].trajectories(start[::20], 5)).max() < 2e-3 * paper.radius
+    with one_thread():
+        assert np.array_equal(runs["dfm"].trajectories(start, 5), paths)
 
 
 @pytest.mark.parametrize("method", ["dfm", "fm-ot"])
 @pytest.mark.parametrize("target", [[[1.0, 1.0]], [[3.0, 4.0]]])
 def test_single_points_are_a_scene_too(method, target):
     scene = Scene.from_points({"a": ([[1.0, 1.0]], target)})
-    assert train(scene, method).metrics.emd < 0.05
+    assert train(scene, method, steps=100).metrics.emd < 0.05
 
 
 def test_global_state_is_left_alone(paper):

@@ -1,0 +1,16 @@
+import numpy as np
+import pytest
+from scipy.optimize import linear_sum_assignment
+from scipy.spatial.distance import cdist
+
+from dfm_lab.flow.assignment import SMALL, cheapest_order
+
+
+@pytest.mark.parametrize(("scale", "apart"), [(1, 0), (1, 50), (1e-60, 0), (1e60, 3), (0, 0)])
+def test_guessing_the_prices_leaves_the_optimum_exact(scale, apart):
+    a, b = np.random.default_rng(0).normal(size=(2, SMALL + 20, 2))
+    cost, rows = scale * cdist(a, b + apart), np.arange(len(a))
+    order = cheapest_order(cost)
+    assert sorted(order) == rows.tolist()
+    best = cost[linear_sum_assignment(cost)].sum()
+    assert cost[rows, order].sum() == pytest.approx(best, rel=1e-12, abs=0)
