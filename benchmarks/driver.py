@@ -4,7 +4,7 @@ import shutil
 import socket
 import subprocess
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -12,6 +12,7 @@ from typing import Any
 from playwright.sync_api import Browser, Page, sync_playwright
 
 CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+PROGRAM = (sys.executable, "-m", "dfm_app")
 FAKE_WEBCAM = ("--use-fake-device-for-media-stream", "--use-fake-ui-for-media-stream")
 
 
@@ -21,11 +22,13 @@ def free_port() -> int:
 
 
 @contextmanager
-def server(port: int | None = None, *options: str) -> Iterator[tuple[str, subprocess.Popen[str]]]:
+def server(
+    port: int | None = None, *options: str, program: Sequence[Any] = PROGRAM, cwd: Path | None = None
+) -> Iterator[tuple[str, subprocess.Popen[str]]]:
     """Run `dfm-lab`, and give its address once it answers."""
     port = port or free_port()
-    command = [sys.executable, "-m", "dfm_app", "--no-browser", "--port", str(port), *options]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+    command = [*program, "--no-browser", "--port", str(port), *options]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, cwd=cwd) as process:
         try:
             if not (process.stdout and any("DFM Lab is at" in line for line in process.stdout)):
                 raise RuntimeError("The server did not start.")
@@ -46,14 +49,16 @@ def chromium() -> Iterator[Browser]:
 class Lab:
     """The page, as a user meets it. `ask` and `wait` take JavaScript in which `stage` is the stage."""
 
-    def __init__(self, browser: Browser, url: str, **context: Any) -> None:
+    def __init__(
+        self, browser: Browser, url: str, ready: str = "stage.panels[0].plot.lens", **context: Any
+    ) -> None:
         self.page: Page = browser.new_page(**{"viewport": {"width": 1366, "height": 768}, **context})
         self.errors: list[str] = []
         self.addresses: list[str] = []
         self.page.on("pageerror", lambda error: self.errors.append(error.stack or error.message))
         self.page.on("request", lambda request: self.addresses.append(request.url))
         self.page.goto(url, wait_until="commit")
-        self.wait("stage.panels[0].plot.lens")
+        self.wait(ready)
 
     @staticmethod
     def _script(code: str) -> str:
@@ -68,7 +73,7 @@ class Lab:
 
     def settle(self) -> None:
         """Wait until every panel has finished what was last asked for."""
-        self.wait("stage.panels.every((p) => p.state === 'done' && p.shown.revision === stage.revision)")
+        self.wait("stage.panels?.every((p) => p.state === 'done' && p.shown.revision === stage.revision)")
 
     @contextmanager
     def retraining(self) -> Iterator[None]:
@@ -76,6 +81,13 @@ class Lab:
         before = self.ask("stage.revision")
         yield
         self.wait(f"stage.revision > {before}")
+        self.settle()
+
+    def open_link(self, link: str) -> None:
+        """Paste a link, less its version, into the address bar."""
+        self.page.evaluate(f"history.replaceState(null, '', '#'); location.hash = 'v=1&{link}'")
+        tab = "terrain" if "tab=terrain" in link else "blobs"
+        self.wait(f"stage.setup?.tab === '{tab}' && location.hash.includes('methods=')")
         self.settle()
 
     def press(self, name: str) -> None:

@@ -18,10 +18,26 @@ def url(browser, empty_cache):
         yield url
 
 
-@pytest.fixture
-def lab(browser, url):
+@pytest.fixture(scope="session")
+def shared_page(browser, url):
+    """Loading Gradio's page takes longer than most tests, so they share one."""
     lab = driver.Lab(browser, url, has_touch=True)
     lab.settle()
+    return lab
+
+
+@pytest.fixture
+def lab(shared_page, request):
+    """The opening scene, paused, with nothing left of the test before."""
+    lab, failed = shared_page, request.session.testsfailed
+    lab.open_link("scene=paper-2d&view={%22t%22:0.5}")
+    lab.ask("(stage.drawing.past = [], stage.choose({ table: false, moves: false }))")
+    lab.wait("stage.panels[0].plot.lens.height === stage.panels[0].plot.element.clientHeight")
     yield lab
-    lab.page.close()
-    assert lab.errors == []
+    errors, lab.errors[:] = lab.errors.copy(), []
+    if request.session.testsfailed > failed:
+        lab.page.evaluate("sessionStorage.clear()")
+        lab.page.reload()
+        lab.wait("stage.answered")
+    lab.page.evaluate("document.querySelectorAll('.more > .open').forEach((fold) => fold.click())")
+    assert errors == []

@@ -14,21 +14,27 @@ from dfm_lab.images import checkpoints, demo
 PATIENT = {"timeout": 60_000}
 
 
+def open_tab(lab, fold=False):
+    lab.page.get_by_role("tab", name="Faces").click()
+    lab.wait("stage.model")
+    lab.page.locator(".model").select_option("demo")
+    lab.press("Face → cartoon")
+    lab.wait("stage.model.name === 'demo' && stage.settled")
+    if fold:
+        lab.page.get_by_text("Train or import a model").click()
+    return lab
+
+
 @pytest.fixture
-def visit(browser, url):
+def newcomer(browser, url):
+    """Opens the training fold in a browser tab of its own."""
     labs = []
 
-    def open_tab(fold=False, **context):
-        labs.append(lab := driver.Lab(browser, url, **context))
-        lab.page.get_by_role("tab", name="Faces").click()
-        lab.wait("stage.model")
-        lab.page.locator(".model").select_option("demo")
-        lab.wait("stage.model.name === 'demo' && stage.settled")
-        if fold:
-            lab.press("Train on real faces")
-        return lab
+    def visit(**context):
+        labs.append(lab := driver.Lab(browser, f"{url}#v=1&tab=faces", ready="stage.model", **context))
+        return open_tab(lab, fold=True)
 
-    yield open_tab
+    yield visit
     for lab in labs:
         lab.page.close()
         assert lab.errors == []
@@ -45,8 +51,8 @@ def frame_of(lab, panel=0):
     return "blue" if blue > red else "gold"
 
 
-def test_the_tab_opens_translating_and_scrubs_reverses_and_saves(visit, tmp_path):
-    lab = visit()
+def test_the_tab_opens_translating_and_scrubs_reverses_and_saves(lab, tmp_path):
+    open_tab(lab)
     assert lab.texts(".result b") == ["DFM", "FM-cond", "FM"]
     assert "only drawn faces" in lab.texts(".caption")[0]
     assert lab.page.evaluate("document.documentElement.scrollHeight <= innerHeight")
@@ -62,8 +68,9 @@ def test_the_tab_opens_translating_and_scrubs_reverses_and_saves(visit, tmp_path
     assert np.abs(shown(lab, "stage.cropper.cut()") - demo.draw(True, 1, 0, 64)).mean() < 1
 
 
-def test_a_phone_photo_is_turned_upright_cropped_and_never_stored(visit, tmp_path):
-    lab, portrait, exif = visit(), demo.draw(False, 1, 77, 64), Image.Exif()
+def test_a_phone_photo_is_turned_upright_cropped_and_never_stored(lab, tmp_path):
+    open_tab(lab).addresses.clear()
+    portrait, exif = demo.draw(False, 1, 77, 64), Image.Exif()
     exif[0x0112] = 6
     tall = Image.fromarray(np.pad(portrait, ((10, 10), (0, 0), (0, 0)))).resize((3072, 4032), Image.BICUBIC)
     tall.rotate(90, expand=True).save(tmp_path / "phone.jpg", exif=exif)
@@ -83,8 +90,8 @@ def test_a_phone_photo_is_turned_upright_cropped_and_never_stored(visit, tmp_pat
     assert not any("upload" in address.lower() for address in lab.addresses if "/gradio_api/" in address)
 
 
-def test_the_webcam_takes_a_picture_and_is_then_off(visit):
-    lab = visit()
+def test_the_webcam_takes_a_picture_and_is_then_off(lab):
+    open_tab(lab)
     lab.press("Webcam")
     lab.wait("stage.cropper.video && stage.sample === null")
     lab.ask("(window.track = stage.cropper.video.srcObject.getTracks()[0], 0)")
@@ -92,15 +99,15 @@ def test_the_webcam_takes_a_picture_and_is_then_off(visit):
     lab.wait("stage.settled && track.readyState === 'ended' && stage.cropper.image.width > 64")
 
 
-def test_training_downloads_survives_a_closed_tab_stops_and_resumes(visit, web_server, face_archive):
+def test_training_downloads_survives_a_closed_tab_stops_and_resumes(lab, newcomer, web_server, face_archive):
     web_server[1]["faces.zip"] = face_archive, None
-    lab = visit(fold=True)
+    second, lab = lab, newcomer()
     expect(lab.page.get_by_text("non-commercial research only")).to_be_visible()
     lab.page.get_by_label("Steps").fill("100000")
     lab.press("Accept the terms, download and train")
     expect(lab.page.locator(".monitor .status")).to_contain_text("left", **PATIENT)
     lab.page.close()
-    lab = visit(fold=True)
+    lab = open_tab(second, fold=True)
     status = lab.page.locator(".monitor .status")
     expect(lab.page.locator(".monitor img")).to_be_visible(**PATIENT)
     assert lab.texts(".monitor .losses span") == ["collision", "flow"]
@@ -122,8 +129,8 @@ def test_training_downloads_survives_a_closed_tab_stops_and_resumes(visit, web_s
     assert lab.texts(".facts")[0].startswith(f"{steps[1]:,} steps of 100,000")
 
 
-def test_a_model_is_imported_only_when_whole(visit):
-    lab = visit(fold=True)
+def test_a_model_is_imported_only_when_whole(lab):
+    open_tab(lab, fold=True)
     files = sorted(checkpoints.DEMO_MODELS.glob("dfm[.-]*"), key=lambda path: path.suffix)
     for chosen, outcome in ((files[:1], "safetensors beside it"), (files, "Imported as “imported”")):
         with lab.page.expect_file_chooser() as chooser:
@@ -134,14 +141,14 @@ def test_a_model_is_imported_only_when_whole(visit):
     assert lab.texts(".result b") == ["DFM"] and frame_of(lab) == "blue"
 
 
-def test_a_visitor_from_another_machine_can_translate_but_not_train_or_name_paths(visit):
-    lab = visit(fold=True, extra_http_headers={"X-Real-IP": "192.0.2.7"})
+def test_a_visitor_from_another_machine_can_translate_but_not_train_or_name_paths(lab, newcomer):
+    local, lab = lab, newcomer(extra_http_headers={"X-Real-IP": "192.0.2.7"})
     expect(lab.page.locator(".monitor .status")).to_contain_text("only at the machine")
     expect(lab.page.get_by_role("button", name="Import folder")).to_be_hidden()
     answer = lab.ask(f"stage.server.morph({{ model: {str(checkpoints.DEMO_MODELS)!r}, picture: '' }})")
     assert "no longer on this machine" in answer["error"]
     # The server decides, not the hidden buttons: here they are on show, and the visitor then moves away.
-    lab = visit(fold=True)
+    lab = open_tab(local, fold=True)
     lab.page.get_by_label("Folder to import").fill(str(checkpoints.DEMO_MODELS))
     lab.page.get_by_label("Demo", exact=True).check()
     lab.page.set_extra_http_headers({"X-Real-IP": "192.0.2.7"})
@@ -149,4 +156,5 @@ def test_a_visitor_from_another_machine_can_translate_but_not_train_or_name_path
         with lab.page.expect_response("**/queue/join*"):
             lab.press(button)
         expect(lab.page.locator(".monitor .status")).to_contain_text("only at the machine")
+    lab.page.set_extra_http_headers({})
     assert not list(Path(os.environ["DFM_LAB_DATA"]).glob("models/demo*"))

@@ -18,7 +18,7 @@ def centre_of(lab, mask):
 
 def test_scrubbing_moves_the_particles_with_no_round_trip(lab):
     lab.page.wait_for_selector(".backdrop .main-svg")
-    lab.page.add_style_tag(content=".still { visibility: hidden }")
+    hidden = lab.page.add_style_tag(content=".still { visibility: hidden }")
     asked = len(lab.addresses)
     for t, place in ((0, (5, 5)), (1, (-5, -5))):
         lab.scrub(t)
@@ -26,6 +26,7 @@ def test_scrubbing_moves_the_particles_with_no_round_trip(lab):
         assert centre_of(lab, blue) == pytest.approx(lab.pixel(*place), abs=12)
     lab.press("Play")
     lab.wait("stage.player.t > 0 && stage.player.t < 0.5")
+    hidden.evaluate("(style) => style.remove()")
     assert len(lab.addresses) == asked
 
 
@@ -62,7 +63,8 @@ def test_the_canvas_and_plotly_agree_after_the_camera_moves(lab, scene, point):
         **{a: [v] for a, v in zip("xyz", point, strict=False)},
     }
     lab.ask(f"Plotly.addTraces(stage.panels[0].plot.backdrop.element, {mark}).then(() => 1)")
-    lab.page.add_style_tag(content=".plot > canvas { visibility: hidden }")
+    hidden = lab.page.add_style_tag(content=".plot > canvas { visibility: hidden }")
     lab.page.wait_for_timeout(700)  # Plotly's 3D camera eases into place after its promise is kept.
     green = np.abs(pixels(lab) - (0, 255, 0)).sum(-1) < 120
+    hidden.evaluate("(style) => style.remove()")
     assert centre_of(lab, green) == pytest.approx(lab.pixel(*point), abs=2)

@@ -8,9 +8,8 @@ from terrain_files import hill, write_las
 
 @pytest.fixture
 def land(lab):
-    lab.page.get_by_role("tab", name="Terrain").click()
+    lab.open_link("tab=terrain&terrain=synthetic&view={%22t%22:0.5}")
     lab.wait("stage.land")
-    lab.settle()
     return lab
 
 

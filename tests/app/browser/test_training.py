@@ -57,7 +57,7 @@ def test_stop_keeps_what_was_learned(lab):
     lab.page.get_by_label("Training steps").fill("50000")
     lab.page.keyboard.press("Enter")
     lab.wait(
-        "stage.panels.every((panel) => panel.busy && panel.shown.revision > 1 && panel.shown.view.verdict)"
+        "stage.panels.every((p) => p.busy && p.shown.revision === stage.revision && p.shown.view.verdict)"
     )
     assert "Learning the flow" in lab.texts(".verdict")[0]
     lab.press("Stop")
@@ -81,16 +81,18 @@ def test_bad_settings_and_divergence_leave_the_last_result(lab):
     assert lab.texts(".figures") == before
 
 
-def test_the_drawing_outlives_the_server(browser):
+def test_the_drawing_and_the_settings_outlive_the_server(browser):
     port = driver.free_port()
     with driver.server(port) as (url, _):
-        lab = driver.Lab(browser, url)
+        lab = driver.Lab(browser, url + "#v=1&scene=paper-2d&sigma_time=0.3&steps=20&view={%22t%22:1}")
         lab.settle()
     lab.drag((5, 5), (3, 6))
     expect(lab.page.locator(".caption:visible")).to_contain_text("server did not answer", timeout=20_000)
+    address = lab.page.url
     lab.page.goto("about:blank")  # Gradio would reload the page by itself, at a moment of its own choosing.
     with driver.server(port):
-        lab.page.goto(url)
+        lab.page.goto(address)
         lab.settle()
     assert lab.ask("stage.drawing.items[0].shape.centre[0]") < 4
+    expect(lab.page.get_by_role("spinbutton", name="σ2")).to_have_value("0.3")
     lab.page.close()
