@@ -106,9 +106,6 @@ class CurveBend(Bend):
         self.curves = nn.Parameter(self.STARTING_BEND * start.repeat(1, MAX_PIECES**2, 1, 1))
         self.tilts = nn.Parameter(torch.zeros_like(self.curves)) if shape.grounded else None
 
-    def forward(self, x: Tensor, y: Tensor, t: Tensor) -> Tensor:
-        return self.with_rate(x, y, t)[0]
-
     def with_rate(self, x: Tensor, y: Tensor, t: Tensor) -> tuple[Tensor, Tensor]:
         waves, start, end = cosines(t, self.curves.shape[2]), self.sources(x), self.targets(y)
         lane = start * MAX_PIECES + end

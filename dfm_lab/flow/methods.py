@@ -18,9 +18,14 @@ class Method:
     def avoids_collisions(self) -> bool:
         return self.objective == "collision"
 
+    @property
+    def seeks_the_map(self) -> bool:
+        """Criteria (10) and (12) are about where each point goes, and not only each condition."""
+        return self.objective in ("consensus", "joint")
+
     def suits(self, on_terrain: bool) -> bool:
         """Criteria (10) and (12) know nothing of the ground."""
-        return self.objective not in (("consensus", "joint") if on_terrain else ("land",))
+        return not self.seeks_the_map if on_terrain else self.objective != "land"
 
 
 METHODS = {

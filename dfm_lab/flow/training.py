@@ -45,8 +45,8 @@ class Training:
         lanes = int((starts.counts * ends.counts).sum())
         bend_plan, plan = descents(recipe, difficulty([*sources, *targets], lanes, self.generator))
         forks = lanes > self.conditions and sources[0].shape[1] <= UP_TO_DIM
-        # Criteria (10) and (12) are about the map inside a condition, which a pull on its edge would disturb.
-        self.stray_batch = recipe.strays if forks and method.objective not in ("consensus", "joint") else 0
+        # A pull on a condition's edge would disturb the map inside it.
+        self.stray_batch = recipe.strays if forks and not method.seeks_the_map else 0
         self.model = Model(method, recipe.architecture, starts, ends, self.generator)
         self.batch = recipe.field.batch // self.conditions
         self.coupling = Coupling(method, sources, targets, self.generator, self.batch, recipe.ot_pairs)
