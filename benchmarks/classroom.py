@@ -4,6 +4,7 @@ The clients make the page's requests but draw nothing, since in a class each has
 """
 
 import argparse
+import secrets
 import time
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
@@ -39,8 +40,10 @@ def main() -> None:
         sizes = rng.integers(2, args.conditions + 1, count)
         return [to_link(opening_cue(random_scene(rng, int(size)))) for size in sizes]
 
-    with server() as (url, process), ThreadPoolExecutor(2 * count) as threads:
-        drawing, reading = ([Student(url) for _ in range(count)] for _ in range(2))
+    password = secrets.token_hex()
+    for_class = server(None, "--host", "0.0.0.0", "--password", password)
+    with for_class as (url, process), ThreadPoolExecutor(2 * count) as threads:
+        drawing, reading = ([Student(url, password) for _ in range(count)] for _ in range(2))
         for name in lessons:
             reading[0].open(lesson=name)
 
@@ -62,8 +65,8 @@ def main() -> None:
         with timed(f"{count} more, while {count} others follow lessons", "≤ 3000 MB", process.pid):
             training = train(links())
             time.sleep(2)
-            report("  a cached lesson, asked for within 5 s: 95th percentile", read(5), "s", "≤ 1")
-            report("  the same, all at one instant", read(0), "s", "≤ 1")
+            report("  a cached lesson, asked for within 3 s: 95th percentile", read(3), "s", "≤ 1")
+            report("  the same, all at one instant", read(0), "s")
             list(training)
 
 

@@ -56,7 +56,7 @@ class Student:
         self.revision += 1
         view = {"revision": self.revision, "drawing": drawing, "methods": methods, "stopped": False}
         for outputs in self._call("submit", [view, *settings]):
-            yield outputs[0]
+            yield outputs[0] | {"panels": list(map(json.loads, outputs[0].get("panels", ())))}
 
     def open(self, **cue: str) -> Any:
         """Open a `lesson` or a `link`, and give the last news: the finished panels, or an error."""

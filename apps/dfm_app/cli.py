@@ -1,6 +1,7 @@
 """`dfm-lab`: serve the page, or work without it. Heavy imports wait until a command needs them."""
 
 import argparse
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -106,6 +107,9 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def main(argv: Sequence[str] | None = None) -> None:
+    # A Windows pipe has no σ, and a name can be in any script.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
     args = _parser().parse_args(argv)
     try:
         if args.command:

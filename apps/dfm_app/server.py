@@ -59,7 +59,7 @@ def serve(host: str, port: int | None, password: str | None, folder: Path | None
     for_class = not is_loopback(host)
     addresses = network_addresses() if host == EVERYWHERE else [host] * for_class
     with (
-        Pool(min(CLASS_WORKERS if for_class else TURN, CORES)) as pool,
+        Pool(min(CLASS_WORKERS if for_class else TURN, CORES), humble=for_class) as pool,
         closing(Translating()) as translating,
         closing(ImageTrainingJob()) as training,
     ):

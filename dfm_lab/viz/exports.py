@@ -3,15 +3,16 @@
 import io
 import tempfile
 from collections.abc import Generator, Sequence
-from contextlib import closing
+from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from subprocess import DEVNULL, PIPE, Popen
 
 import imageio_ffmpeg
 import matplotlib
 import numpy as np
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 
+from dfm_lab.errors import LabError
 from dfm_lab.scenes.scene import Scene
 from dfm_lab.viz.plates import Plate, Styling
 from dfm_lab.viz.sheet import RC, Sheet
@@ -19,14 +20,11 @@ from dfm_lab.viz.sheet import RC, Sheet
 REST_BEFORE, TRAVEL, REST_AFTER = 0.3, 3.6, 1.1
 """Seconds, as the page plays."""
 PALETTE = "split[a][b];[a]palettegen[p];[b][p]paletteuse=dither=none:diff_mode=rectangle"
-FILMS: dict[str, tuple[int, dict[str, Any]]] = {
-    ".mp4": (
-        160,
-        {"fps": 30, "quality": 7, "output_params": ["-preset", "veryfast", "-movflags", "faststart"]},
-    ),
-    ".gif": (100, {"fps": 20, "codec": "gif", "pix_fmt_out": "pal8", "output_params": ["-lavfi", PALETTE]}),
+FILMS = {
+    ".mp4": (160, 30, "-pix_fmt yuv420p -crf 20 -preset veryfast -movflags faststart"),
+    ".gif": (100, 20, f"-lavfi {PALETTE}"),
 }
-"""Each kind's dots per inch, and its options for ffmpeg."""
+"""Each kind's dots per inch, frames a second, and options for ffmpeg."""
 
 
 def still(scene: Scene, plates: Sequence[Plate], styling: Styling, suffix: str) -> bytes:
@@ -42,7 +40,7 @@ def film(
     scene: Scene, plates: Sequence[Plate], styling: Styling, suffix: str
 ) -> Generator[float, None, bytes]:
     """Yield the progress after each frame, and return the file."""
-    dpi, options = FILMS[suffix]
+    dpi, rate, options = FILMS[suffix]
     with matplotlib.rc_context(RC):
         sheet = Sheet(scene, plates, styling, dpi)
         canvas = FigureCanvasAgg(sheet.figure)
@@ -50,20 +48,24 @@ def film(
             artist.set_animated(True)
         canvas.draw()
     scenery = canvas.copy_from_bbox(sheet.figure.bbox)
-    seconds = np.arange(0, REST_BEFORE + TRAVEL + REST_AFTER, 1 / options["fps"])
+    seconds = np.arange(0, REST_BEFORE + TRAVEL + REST_AFTER, 1 / rate)
     times = ((seconds - REST_BEFORE) / TRAVEL).clip(0, 1)
+    width, height = canvas.get_width_height()
+    given = f"-v error -f rawvideo -pix_fmt rgba -s {width}x{height} -r {rate} -i - {options}"
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder, f"film{suffix}")
-        size = canvas.get_width_height()
-        writer = imageio_ffmpeg.write_frames(str(file), size, "rgba", macro_block_size=2, **options)
-        with closing(writer):
-            writer.send(None)
+        # imageio's own writer ignores a failure at the end, and would pass on half a film.
+        command = [imageio_ffmpeg.get_ffmpeg_exe(), *given.split(), str(file)]
+        with suppress(BrokenPipeError), Popen(command, stdin=PIPE, stderr=DEVNULL) as ffmpeg:
+            assert ffmpeg.stdin
             for frame, t in enumerate(times):
                 if not frame or t != times[frame - 1]:
                     sheet.move(t)
                     canvas.restore_region(scenery)
                     for artist in sheet.moving:
                         sheet.figure.draw_artist(artist)
-                writer.send(canvas.buffer_rgba())
+                ffmpeg.stdin.write(canvas.buffer_rgba())
                 yield frame / len(times)
+        if ffmpeg.returncode:
+            raise LabError("ffmpeg could not write the film. The disk for temporary files may be full.")
         return file.read_bytes()

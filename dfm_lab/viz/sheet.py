@@ -105,7 +105,8 @@ class Sheet:
     def __init__(self, scene: Scene, plates: Sequence[Plate], styling: Styling, dpi: int) -> None:
         theme, count = style.THEMES["dark" if styling.dark else "light"], len(plates)
         self.figure = figure = Figure((PANEL * count, HEIGHT), dpi, facecolor=theme["paper"])
-        visited = [plate.motion.paths.flow.reshape(-1, scene.dim) for plate in plates]
+        kinds = ("flow", "interpolant") if styling.show == "both" else (styling.show,)
+        visited = [getattr(own.motion.paths, kind).reshape(-1, scene.dim) for own in plates for kind in kinds]
         scenery = Scenery(scene, np.concatenate(visited), styling.angles, theme)
         self.panels = []
         for place, plate in enumerate(plates):

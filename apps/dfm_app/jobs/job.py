@@ -1,7 +1,9 @@
 """What passes between the server and a worker."""
 
+import json
 import uuid
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal
 
 from dfm_lab.scenes.scene import Scene
@@ -54,6 +56,11 @@ class Report:
     @classmethod
     def failure(cls, message: str) -> "Report":
         return cls({"state": "failed", "status": message})
+
+    @cached_property
+    def text(self) -> str:
+        """The view as JSON. Gradio would walk through all of it several times for each visitor."""
+        return json.dumps(self.view)
 
     @property
     def ended(self) -> bool:

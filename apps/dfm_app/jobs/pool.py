@@ -11,6 +11,8 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import Self
 
+import psutil
+
 from dfm_app.jobs.job import WAITING, Job, Report
 from dfm_app.jobs.worker import Worker
 
@@ -60,10 +62,13 @@ class Wish:
 
 
 class Pool:
-    """By default there is a worker for each panel, where there are the cores for it."""
+    """By default there is a worker for each panel, where there are the cores for it.
 
-    def __init__(self, size: int = min(TURN, CORES)) -> None:
-        self.size = size
+    `humble` workers give way to the server, so that it can hand out cached results while they train.
+    """
+
+    def __init__(self, size: int = min(TURN, CORES), humble: bool = False) -> None:
+        self.size, self.humble = size, humble
         self.changed = threading.Condition()
         self.tickets = itertools.count()
         self.wishes: dict[str, Wish] = {}
@@ -126,7 +131,10 @@ class Pool:
         return self.open.setdefault(job.key, Task(job))
 
     def _hire(self) -> None:
-        self.workers += [Worker(self._on_report, self._on_exit) for _ in range(self.size - len(self.workers))]
+        while len(self.workers) < self.size:
+            self.workers.append(worker := Worker(self._on_report, self._on_exit))
+            if self.humble:
+                psutil.Process(worker.process.pid).nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 15))
 
     def _reconcile(self) -> None:
         """Stop what is not wanted, and start what has come to its turn."""

@@ -88,7 +88,7 @@ def work(connection: Connection) -> None:
             (steps, seconds), resumed = active.pop(key), time.process_time()
             try:
                 report = next(steps)
-            except LabError as error:
+            except (LabError, OSError) as error:
                 report = Report.failure(str(error))
             except Exception as error:
                 traceback.print_exc()

@@ -30,7 +30,7 @@ def _probe(cue: Cue, asked: Answer, shown: list[Report]) -> Plan:
 
 
 def _replay(cue: Cue, asked: Answer, shown: list[Report]) -> Plan:
-    return cue.jobs("replay"), lambda reports: {"panels": [report.view for report in reports]}
+    return cue.jobs("replay"), lambda reports: {"panels": [report.text for report in reports]}
 
 
 def _sweep(cue: Cue, asked: Answer, shown: list[Report]) -> Plan:

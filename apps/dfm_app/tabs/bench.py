@@ -91,7 +91,7 @@ class Bench:
         if not jobs:
             yield about
         for reports in following:
-            yield about | {"panels": [report.view for report in reports]}
+            yield about | {"panels": [report.text for report in reports]}
             if not all(report.ended for report in reports):
                 time.sleep(FEED_INTERVAL)
 

@@ -36,7 +36,6 @@ def lab(shared_page, request):
     yield lab
     errors, lab.errors[:] = lab.errors.copy(), []
     if request.session.testsfailed > failed:
-        lab.page.evaluate("sessionStorage.clear()")
         lab.page.reload()
         lab.wait("stage.answered")
     lab.page.evaluate("document.querySelectorAll('.more > .open').forEach((fold) => fold.click())")

@@ -54,7 +54,7 @@ def test_a_panel_can_show_another_method_and_a_repeat_takes_the_next_seed(lab):
 
 def test_stop_keeps_what_was_learned(lab):
     lab.page.get_by_text("More settings").first.click()
-    lab.page.get_by_label("Training steps").fill("50000")
+    lab.page.get_by_role("textbox", name="Training steps").fill("50000")
     lab.page.keyboard.press("Enter")
     lab.wait(
         "stage.panels.every((p) => p.busy && p.shown.revision === stage.revision && p.shown.view.verdict)"
@@ -74,7 +74,7 @@ def test_bad_settings_and_divergence_leave_the_last_result(lab):
     with lab.retraining():
         lab.enter("σ1", 1.4)
     lab.page.get_by_text("More settings").first.click()
-    lab.page.get_by_label("Learning rate").fill("1e6")
+    lab.page.get_by_role("textbox", name="Learning rate").fill("1e6")
     lab.page.keyboard.press("Enter")
     lab.wait("stage.panels.every((panel) => panel.state === 'failed')")
     expect(caption).to_contain_text("diverged")

@@ -1,5 +1,4 @@
 // Teaching aids that need Python, as tabs/aids.py serves them. The sweep and sharing have files of their own.
-import { plain } from "./dom.js";
 import { unpack, unpackPicture } from "./picture.js";
 
 /** The stage calls `update` whenever anything changes, and each answer goes to `show`. */
@@ -67,14 +66,15 @@ export class Replay extends Aid {
     for (const panel of this.stage.panels) panel.recall(null);
   }
 
-  show({ panels, status }) {
+  show({ panels: texts, status }) {
+    const panels = texts?.map((text) => JSON.parse(text));
     const stuck = panels?.find((view) => view.state === "failed" || view.place);
     if (!panels || stuck) return this.#wait((stuck ?? { status }).status);
     const share = panels.reduce((sum, view) => sum + (view.progress ?? 0), 0) / panels.length;
     if (!panels.every((view) => view.frames)) return this.#wait(`Recording… ${Math.floor(100 * share)} %`);
     this.reels = panels.map(({ frames }) => {
       let interpolant;
-      return plain(frames).map(({ picture, ...view }) => {
+      return frames.map(({ picture, ...view }) => {
         interpolant = picture.interpolant ?? interpolant;
         return { view, packed: { ...picture, interpolant } };
       });

@@ -92,8 +92,9 @@ export class LiveStage extends Stage {
     this.#expectAnswer();
   }
 
-  showProgress({ revision, panels, survey, error, ...about }) {
+  showProgress({ revision, panels: texts, survey, error, ...about }) {
     if (revision !== this.revision) return;
+    const panels = texts?.map((text) => JSON.parse(text));
     const stopped = !panels && !error && this.drawing.committed.conditions.length;
     this.about = { ...(stopped && this.about), ...plain(about), training: Boolean(panels) };
     if (error) this.#halt("idle");

@@ -13,7 +13,7 @@ function colourOf(across, up) {
 }
 
 /** A marker for each particle of each condition, from the first frame of some paths. */
-export function markersByStart({ shape: [, conditions, each, dim], values }, style) {
+export function markersByStart({ shape: [, conditions, each, dim], values }, style, large) {
   const count = conditions * each;
   const [across, up] = [0, 1].map((axis) => {
     const starts = Array.from({ length: count }, (_, i) => values[i * dim + axis]);
@@ -23,8 +23,8 @@ export function markersByStart({ shape: [, conditions, each, dim], values }, sty
   });
   return across.map((_, i) => {
     const [q, colour] = [Math.floor(i / each), colourOf(across[i], up[i])];
-    const key = `${devicePixelRatio} ${q} ${colour}`;
-    if (!images.has(key)) images.set(key, markerImage(style, q, 8, false, null, colour));
+    const key = `${devicePixelRatio} ${large} ${q} ${colour}`;
+    if (!images.has(key)) images.set(key, markerImage(style, q, 8 * large, false, null, colour));
     return images.get(key);
   });
 }

@@ -67,7 +67,7 @@ export function paintVelocities(pen, interpolant, spot, t, lens, colours, theme,
   }
   const words = near.length ? `Bold: the mean of ${near.length} training velocities` : "No training path is in the circle";
   Object.assign(pen, { font: `600 ${12 * theme.large}px system-ui, sans-serif`, textAlign: "center", globalAlpha: 1 });
-  const label = [words, lens.width / 2, lens.height - 22 * theme.large];
+  const label = [words, lens.width / 2, lens.height - 22 * theme.large, lens.width - 8];
   Object.assign(pen, { strokeStyle: theme.paper, lineWidth: 4 }).strokeText(...label);
   Object.assign(pen, { fillStyle: theme.ink }).fillText(...label);
 }

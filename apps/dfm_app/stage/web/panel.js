@@ -1,6 +1,6 @@
 // One method's panel: which result it shows, and the words and loss curves under it.
 import { lossCurve } from "./charts.js";
-import { make, plain } from "./dom.js";
+import { make } from "./dom.js";
 import { unpackPicture } from "./picture.js";
 import { Plot } from "./plot.js";
 
@@ -87,7 +87,7 @@ export class Panel {
       const { picture: packed, ...rest } = view;
       const data = (packed.flow ?? packed.interpolant).data;
       const picture = data === this.shown?.data ? this.shown.picture : unpackPicture(packed);
-      this.shown = { view: plain(rest), picture, data, revision };
+      this.shown = { view: rest, picture, data, revision };
       if (view.state === "done") this.finished = this.shown;
     }
     this.render();

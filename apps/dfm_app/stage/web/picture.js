@@ -1,5 +1,4 @@
 // Unpacking what picture.py sends, and placing it on the screen.
-import { plain } from "./dom.js";
 
 export function unpack({ shape, centre, step, data }) {
   const text = atob(data);
@@ -12,16 +11,15 @@ export function unpack({ shape, centre, step, data }) {
 }
 
 function unpackMap({ edges, truth, trueGrid, grid }) {
-  const listed = edges.map((edge) => [...edge]);
-  return { edges: listed, truth: unpack(truth), trueGrid: unpack(trueGrid), grid: grid && unpack(grid) };
+  return { edges, truth: unpack(truth), trueGrid: unpack(trueGrid), grid: grid && unpack(grid) };
 }
 
 /** Paths have the shape [frames, conditions, particles, dim]. */
 export function unpackPicture({ flow, interpolant, field, riders, profiles, map }) {
   return {
     map: map && unpackMap(map),
-    profiles: profiles && plain(profiles),
-    riders: [...riders],
+    profiles,
+    riders,
     interpolant: unpack(interpolant),
     flow: flow && unpack(flow),
     field: field && { grid: unpack(field.grid), arrows: unpack(field.arrows), taught: unpack(field.taught) },

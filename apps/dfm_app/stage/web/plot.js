@@ -107,7 +107,8 @@ export class Plot {
 
   #arrangeMap(map) {
     const tracks = (paths) => paths && new Tracks(paths, this.lens);
-    const markers = map && markersByStart(this.picture.starts ?? this.picture.interpolant, this.stage.setup.style);
+    const { setup, theme } = this.stage;
+    const markers = map && markersByStart(this.picture.starts ?? this.picture.interpolant, setup.style, theme.large);
     this.map = map && { grid: tracks(map.grid), truth: tracks(map.truth), markers };
   }
 
