@@ -6,9 +6,9 @@ from scipy.optimize import linear_sum_assignment
 
 from dfm_lab.flow.threads import one_thread
 
-BLURS = (0.3, 0.1, 0.03)
+BLURS = (0.2, 0.05, 0.015, 0.005)
 """Of Sinkhorn's kernel in each round, as shares of the mean cost that is left."""
-SWEEPS = 8
+SWEEPS = 15
 SMALL = 200
 """Up to this many points, the exact solver is quicker alone."""
 

@@ -14,3 +14,10 @@ def test_guessing_the_prices_leaves_the_optimum_exact(scale, apart):
     assert sorted(order) == rows.tolist()
     best = cost[linear_sum_assignment(cost)].sum()
     assert cost[rows, order].sum() == pytest.approx(best, rel=1e-12, abs=0)
+
+
+def test_heaps_of_equal_points_in_unequal_numbers():
+    a, b = np.zeros((2, 500, 1))
+    a[:1], b[:499] = 1, 1
+    cost = cdist(a, b)
+    assert cost[np.arange(500), cheapest_order(cost)].sum() == 498
