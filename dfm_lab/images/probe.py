@@ -1,7 +1,4 @@
-"""Telling a picture's condition from its features.
-
-It is not scikit-learn's: wherever that is installed POT loads it, and every start takes a second more.
-"""
+"""Telling a picture's condition from its features."""
 
 import numpy as np
 import torch

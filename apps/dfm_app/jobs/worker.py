@@ -22,7 +22,6 @@ if TYPE_CHECKING:  # NumPy reads the thread limits as it loads, so nothing may i
     from dfm_app.jobs.job import Job, Report
 
 ONE_THREAD = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
-UNUSED_BACK_ENDS = ("PYTORCH", "JAX", "CUPY", "TENSORFLOW")
 
 
 class Worker:
@@ -64,7 +63,6 @@ def work(connection: Connection) -> None:
     """Receive (key, job) to start and (key, None) to cancel; send (key, report, processor seconds)."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     os.environ.update(dict.fromkeys(ONE_THREAD, "1"))
-    os.environ.update({f"POT_BACKEND_DISABLE_{name}": "1" for name in UNUSED_BACK_ENDS})
 
     from dfm_app.jobs import exporting, reports
     from dfm_app.jobs.job import Report

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 import laspy
-import lazrs  # type: ignore[import-untyped]
+import lazrs
 
 from dfm_lab import limits
 from dfm_lab.errors import SceneError
