@@ -41,7 +41,7 @@ def main() -> None:
         return [to_link(opening_cue(random_scene(rng, int(size)))) for size in sizes]
 
     password = secrets.token_hex()
-    for_class = server(None, "--host", "0.0.0.0", "--password", password)
+    for_class = server("--host", "0.0.0.0", "--password", password)
     with for_class as (url, process), ThreadPoolExecutor(2 * count) as threads:
         drawing, reading = ([Student(url, password) for _ in range(count)] for _ in range(2))
         for name in lessons:

@@ -23,10 +23,10 @@ def free_port() -> int:
 
 @contextmanager
 def server(
-    port: int | None = None, *options: str, program: Sequence[Any] = PROGRAM, cwd: Path | None = None
+    *options: str, program: Sequence[Any] = PROGRAM, cwd: Path | None = None
 ) -> Iterator[tuple[str, subprocess.Popen[str]]]:
     """Run `dfm-lab`, and give its address once it answers."""
-    port = port or free_port()
+    port = free_port()
     command = [*program, "--no-browser", "--port", str(port), *options]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, cwd=cwd) as process:
         try:

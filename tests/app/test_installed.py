@@ -41,7 +41,7 @@ def command(home):
 
 @pytest.fixture(scope="module")
 def served(home, command):
-    with driver.server(None, "--password", PASSWORD, program=[command], cwd=home) as (url, process):
+    with driver.server("--password", PASSWORD, program=[command], cwd=home) as (url, process):
         yield url, process
 
 

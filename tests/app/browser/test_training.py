@@ -1,4 +1,3 @@
-import driver
 from playwright.sync_api import expect
 
 import dfm_lab
@@ -81,18 +80,15 @@ def test_bad_settings_and_divergence_leave_the_last_result(lab):
     assert lab.texts(".figures") == before
 
 
-def test_the_drawing_and_the_settings_outlive_the_server(browser):
-    port = driver.free_port()
-    with driver.server(port) as (url, _):
-        lab = driver.Lab(browser, url + "#v=1&scene=paper-2d&sigma_time=0.3&steps=20&view={%22t%22:1}")
-        lab.settle()
+def test_an_edit_that_the_server_never_saw_outlives_a_reload_with_the_settings(lab):
+    lab.open_link("scene=paper-2d&sigma_time=0.3&steps=20&view={%22t%22:1}")
+    lab.page.route("**/*", lambda route: route.abort())
     lab.drag((5, 5), (3, 6))
     expect(lab.page.locator(".caption:visible")).to_contain_text("server did not answer", timeout=20_000)
     address = lab.page.url
     lab.page.goto("about:blank")  # Gradio would reload the page by itself, at a moment of its own choosing.
-    with driver.server(port):
-        lab.page.goto(address)
-        lab.settle()
+    lab.page.unroute("**/*")
+    lab.page.goto(address)
+    lab.settle()
     assert lab.ask("stage.drawing.items[0].shape.centre[0]") < 4
     expect(lab.page.get_by_role("spinbutton", name="σ2")).to_have_value("0.3")
-    lab.page.close()
