@@ -30,18 +30,25 @@ class LandMetric:
         height = points[:, 2] - self.middle[2]
         # The kernel is a product over the axes, so each sum is one small matrix product along each.
         (gx, hx), (gy, hy), (gz, _) = (_kernels(size) for size in 2 * reach + 1)
-        mass, first, second = (
-            _spread_over_nodes(spots, height**power, 2 * reach + 1) @ gz for power in range(3)
-        )
-        sums = [(hx, gy, mass), (gx, hy, mass), (gx, gy, mass), (gx, gy, first), (gx, gy, second)]
-        h_x, h_y, total, first, second = (torch.tensordot(a, b @ values, 1) for a, b, values in sums)
+
+        def moment(power: int) -> Tensor:
+            return _spread_over_nodes(spots, height**power, 2 * reach + 1) @ gz
+
+        def summed(along_x: Tensor, along_y: Tensor, values: Tensor) -> Tensor:
+            return torch.tensordot(along_x, along_y @ values, 1)
+
+        # Each channel has millions of nodes, so they are worked out one by one, in place.
+        self.table = gz.new_empty(5, *(2 * reach + 1)[::-1])
+        h_x, h_y, total, mean, variance = self.table.permute(0, 3, 2, 1)
+        mass = moment(0)
         # Away from the ground the sums fall like a Gaussian, so their logarithms interpolate far better.
+        h_x.copy_(summed(hx, gy, mass)).clamp_(min=0).add_(RHO).log_()
+        h_y.copy_(summed(gx, hy, mass)).clamp_(min=0).add_(RHO).log_()
         # Over flat ground h_z has a dip too narrow for any grid, so it is rebuilt from the heights' moments.
-        total = total + 1e-12
-        mean = first / total
-        logs = [(values.clamp(min=0) + RHO).log() for values in (h_x, h_y)]
-        channels = [*logs, total.log(), mean, (second / total - mean.square()).clamp(min=0)]
-        self.table = torch.stack([channel.permute(2, 1, 0) for channel in channels])
+        total.copy_(summed(gx, gy, mass)).add_(1e-12)
+        mean.copy_(summed(gx, gy, moment(1))).div_(total)
+        variance.copy_(summed(gx, gy, moment(2))).div_(total).sub_(mean.square()).clamp_(min=0)
+        total.log_()
 
     def __call__(self, z: Tensor) -> Tensor:
         z = z - z.new_tensor(self.middle)

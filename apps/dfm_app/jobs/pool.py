@@ -21,7 +21,7 @@ TURN = 3
 """The jobs that one wish may have running, and that one worker has seats for."""
 SEAT_SECONDS = 4
 """After this much work a job gives up its seat but goes on, so that slow ones cannot hold up the queue."""
-CACHE_BYTES = 150_000_000
+CACHE_BYTES = 100_000_000
 
 
 @dataclass(eq=False)

@@ -12,7 +12,6 @@ export function attachPointer(plot, stage) {
   const pointers = new Map();
   let gesture = null;
   let pressedAt = null;
-  let held = null;
 
   const spot = (event) => {
     const box = element.getBoundingClientRect();
@@ -27,8 +26,10 @@ export function attachPointer(plot, stage) {
     gesture = null;
   };
 
-  /** Trace from a pixel. A finger or a key cannot hover, so it leaves the spot there as well. */
+  /** Trace from a pixel, or stop if the trace starts there. A finger or a key cannot hover, so it leaves the spot too. */
   function probeAt(x, y, leaveSpot) {
+    const [fromX, fromY] = stage.options.probe ? plot.lens.project(...stage.options.probe) : [];
+    if (Math.hypot(x - fromX, y - fromY) < 2 * SLOP) return stage.choose({ probe: null, spot: null });
     const ground = stage.land && plot.lens.locate(x, y);
     const probe = stage.land ? ground && camera.tidy([...ground, stage.land.heightAt(...ground)]) : plot.pointAt(x, y, 0);
     stage.choose({ probe: stage.editor ? probe : null, ...(leaveSpot && { spot: plot.pointAt(x, y, player.t) }) });
@@ -48,7 +49,6 @@ export function attachPointer(plot, stage) {
     element.setPointerCapture(event.pointerId);
     pointers.set(event.pointerId, spot(event));
     pressedAt = pointers.size > 1 ? null : spot(event);
-    held = drawing.selected;
     stage.hover = null;
     // In 3D, only a terrain gives the pointer a place in the scene.
     const point = plot.lens.locate(...spot(event));
@@ -81,8 +81,7 @@ export function attachPointer(plot, stage) {
   };
 
   element.onpointerup = (event) => {
-    // A click that lets go of a shape does no more than that.
-    const traces = pressedAt && event.button === 0 && stage.options.tool === "move" && !(held && !drawing.selected);
+    const traces = pressedAt && event.button === 0 && stage.options.tool === "move";
     pointers.delete(event.pointerId);
     gesture?.end?.();
     if (traces) probeAt(...pressedAt, event.pointerType === "touch");
