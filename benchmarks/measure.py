@@ -30,10 +30,9 @@ def timed(name: str, target: str = "", pid: int | None = None, itself: bool = Tr
     peak = [0.0]
 
     def watch() -> None:
-        while True:
+        # A child that has only just been forked still shows its parent's memory, so the wait comes first.
+        while not ended.wait(0.2 if pid else 0.05):
             peak[0] = max(peak[0], megabytes(process, itself))
-            if ended.wait(0.2 if pid else 0.05):
-                return
 
     watcher = threading.Thread(target=watch, daemon=True)
     watcher.start()
@@ -44,7 +43,8 @@ def timed(name: str, target: str = "", pid: int | None = None, itself: bool = Tr
     finally:
         ended.set()
     watcher.join()
-    report(name, seconds, "s", target, f"{peak[0]:.0f} MB")
+    most = max(peak[0], megabytes(process, itself))
+    report(name, seconds, "s", target, f"{most:.0f} MB" if most else "")
 
 
 def time_python(name: str, *arguments: object, target: str = "") -> None:

@@ -57,7 +57,7 @@ def read_lesson(path: Path) -> Lesson:
 
 def read_lessons(folder: Path | None = None) -> dict[str, Lesson]:
     """The lab's lessons and those in `folder`, by file name. One of the same name replaces the lab's."""
-    own = [path for path in folder.iterdir() if _is_lesson(path)] if folder else []
+    own = [path for path in folder.glob("*") if _is_lesson(path)] if folder else []
     if folder and not own:
         raise LabError(f"There are no .toml lessons in {folder}.")
     files = {path.stem: path for path in (*BUILT_IN.glob("*.toml"), *own)}

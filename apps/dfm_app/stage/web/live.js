@@ -115,7 +115,10 @@ export class LiveStage extends Stage {
     if (stamp === this.stamp) return;
     this.stamp = stamp;
     if (blank) this.startBlank(this.drawing.doc.dim);
-    if (refused) this.request();
+    if (refused) {
+      room.coming = null;
+      this.request();
+    }
     if (notice || news || refused) this.notify(notice ?? refused, news);
     if (file) saveFile(file, text);
     if (drawing) this.drawing.open(plain(drawing));

@@ -13,6 +13,8 @@ export class Presenter {
     document.addEventListener("keydown", (event) => this.#key(event), true);
     // Space is for playing, so a button that the mouse has pressed does not keep the focus.
     document.addEventListener("click", ({ detail, target }) => detail && target.closest("button")?.blur());
+    // Nor does a slider while presenting, when the arrows are for t.
+    document.addEventListener("pointerup", ({ target }) => this.presenting && target.type === "range" && target.blur());
   }
 
   get presenting() {
