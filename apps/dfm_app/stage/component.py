@@ -63,7 +63,7 @@ class Stage:
 
     def __init__(self, opening: Callable[[], str], sigma: float, on_terrain: bool) -> None:
         setup = stage_setup(on_terrain) | {"sigma": sigma, "plotlyUrl": f"{PLOTLY_URL}/plotly.min.js"}
-        self.name, self.drawings = f"{setup['tab']}-stage", Drawings()
+        self.name, self.drawings, self.on_terrain = f"{setup['tab']}-stage", Drawings(), on_terrain
 
         def first_drawing(*_: object) -> dict[str, Any]:
             preset = opening()

@@ -1,19 +1,17 @@
-"""What the Blobs and Terrain tabs share: a stage, the settings around it, training, and saving."""
+"""What the Blobs and Terrain tabs share: a stage, the settings around it, and training."""
 
 import json
 import re
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import gradio as gr
 
 from dfm_app import links
-from dfm_app.cue import Cue, Look, page_cue, repeats
+from dfm_app.cue import Cue, Look, page_cue
 from dfm_app.jobs.job import Report
 from dfm_app.jobs.pool import Pool
-from dfm_app.lessons import Lesson
 from dfm_app.sliders import sliders_for
 from dfm_app.stage.component import AIDS, Stage, message
 from dfm_app.stage.truth import survey
@@ -44,10 +42,8 @@ class Bench:
     sliders: the tab's own controls, by the name of their setting.
     """
 
-    def __init__(
-        self, pool: Pool, stage: Stage, sliders: dict[str, gr.Slider], lessons: Mapping[str, Lesson]
-    ) -> None:
-        self.pool, self.stage, self.sliders, self.lessons = pool, stage, sliders, lessons
+    def __init__(self, pool: Pool, stage: Stage, sliders: dict[str, gr.Slider]) -> None:
+        self.pool, self.stage, self.sliders = pool, stage, sliders
         with gr.Row(elem_classes=["retrains", "on-enter"]):
             recipes = [("Tuned", "default"), ("The paper's (slow)", "paper")]
             self.recipe = gr.Radio(recipes, value="default", label="Recipe", scale=2, min_width=280)
@@ -66,7 +62,6 @@ class Bench:
         # Values go unprocessed to `Settings`, which words the errors.
         self.inputs = [stage.view, *self.settings.values()]
         stage.view.submit(self.solve, self.inputs, stage.feed, preprocess=False, **QUIET)
-        stage.view.cue(self.take_cue, None, [stage.post, *self.settings.values()], **QUIET)
         sliders["sigma_space"].change(None, sliders["sigma_space"], js=stage.call("showSigma"))
         resetting = gr.on(
             [reset.click, stage.view.retry],
@@ -106,34 +101,6 @@ class Bench:
         cue = page_cue(scene, drawing.get("terrain") or drawing.get("preset"), view["methods"], given, look)
         limits_of(request).check(cue.settings)
         return cue
-
-    def take_cue(self, request: gr.Request, event: gr.EventData) -> list[Any]:
-        """Set the stage and every control from a `lesson`, a `link`, or what a tab `kept` over a reload."""
-        asked = event._data
-        try:
-            if kept := asked.get("kept"):
-                values = dict(zip(self.settings, kept["settings"], strict=True))
-                try:
-                    ranges = sliders_for(self.scene(request, kept), values["recipe"])
-                except LabError:
-                    ranges = {}  # An unfinished drawing is kept all the same.
-                return [message(cue=kept), *self._controls(values, ranges)]
-            cue = self.lessons[asked["lesson"]].cue if "lesson" in asked else links.from_link(asked["link"])
-            if bool(cue.scene.terrain) != ("balance" in self.sliders):
-                raise LabError("Cannot open this link. Its scene belongs in another tab.")
-            drawing = self.stage.drawings.from_scene(cue.scene, cue.named, Visitor.of(request))
-        except LabError as error:
-            return [message(refused=str(error)), *[gr.skip()] * len(self.settings)]
-        sent = {"drawing": drawing, "methods": cue.methods, "view": cue.view.model_dump()}
-        ranges = sliders_for(cue.scene, cue.settings.recipe)
-        return [message(cue=sent), *self._controls(cue.settings.model_dump(), ranges)]
-
-    def _controls(self, values: dict[str, Any], ranges: dict[str, dict[str, float]]) -> list[Any]:
-        unset = {name: {"value": ""} for name in self.settings} | ranges
-        return [
-            gr.update(**unset[name] | ({} if values[name] is None else {"value": values[name]}))
-            for name in self.settings
-        ]
 
     def reset(self, request: gr.Request, view: View, recipe: str) -> list[Any]:
         try:
@@ -180,35 +147,8 @@ class Bench:
         self.check_finished(reports := self.pool.latest(self.visitor(request)))
         return [report.motion.paths for report in reports if report.motion]
 
-    def save_scene_on(self, button: gr.Button) -> None:
-        self._save_on(button, ".json", lambda scene, request: scene.to_json())
-
-    def save_paths_on(
-        self, button: gr.Button, ending: str, table: Callable[[Scene, list[Paths]], bytes]
-    ) -> None:
-        def text(scene: Scene, request: gr.Request) -> str:
-            panels = self.finished_paths(request)
-            earlier = repeats(tuple(paths.method for paths in panels))
-            named = [
-                replace(p, method=f"{p.method} #{k + 1}") if k else p
-                for p, k in zip(panels, earlier, strict=True)
-            ]
-            return table(scene, named).decode()
-
-        self._save_on(button, ending, text)
-
     def leave(self, request: gr.Request) -> None:
         self.pool.forget(*(self.visitor(request, line) for line in ("", *AIDS)))
-
-    def _save_on(self, button: gr.Button, ending: str, text: Callable[[Scene, gr.Request], str]) -> None:
-        def save(view: View, request: gr.Request) -> dict[str, Any]:
-            try:
-                scene = self.scene(request, view)
-                return message(file=file_name(scene.name, ending), text=text(scene, request))
-            except LabError as error:
-                return message(notice=f"Nothing was saved. {error}")
-
-        button.click(save, self.stage.view, self.stage.post, **QUIET)
 
     def _slider_updates(self, scene: Scene, recipe: str) -> list[Any]:
         return [gr.update(**slider) for slider in sliders_for(scene, recipe).values()]

@@ -11,7 +11,9 @@ from dfm_app.sliders import sliders_for
 from dfm_app.stage.component import Stage
 from dfm_app.tabs.aids import add_aids
 from dfm_app.tabs.bench import BUTTON, OWN, SLIDER, Bench
+from dfm_app.tabs.cues import take_cues
 from dfm_app.tabs.presentation import presentation_fold
+from dfm_app.tabs.saving import save_paths_on, save_scene_on
 from dfm_lab.errors import LabError
 from dfm_lab.paths import paths_csv
 from dfm_lab.scenes.readers import PRESETS, load_scene
@@ -31,9 +33,10 @@ def blobs_tab(pool: Pool, lessons: Mapping[str, Lesson], opening: str) -> Bench:
         save_paths = gr.Button("Save paths", **BUTTON)
     stage = Stage(lambda: opening, space["value"], on_terrain=False)
     with gr.Accordion("More settings, and a film of a 3D scene", open=False, elem_classes="more"):
-        bench = Bench(pool, stage, sliders, lessons)
+        bench = Bench(pool, stage, sliders)
         presentation_fold(bench)
     add_aids(bench)
+    take_cues(bench, lessons)
 
     def open_scene(request: gr.Request, source: str | None, recipe: str) -> list[Any]:
         if not source or source == OWN:
@@ -47,6 +50,6 @@ def blobs_tab(pool: Pool, lessons: Mapping[str, Lesson], opening: str) -> Bench:
             return bench.told(notice=str(error))
 
     bench.open_on(preset, upload, open_scene, "preset")
-    bench.save_scene_on(save_scene)
-    bench.save_paths_on(save_paths, "-paths.csv", paths_csv)
+    save_scene_on(bench, save_scene)
+    save_paths_on(bench, save_paths, "-paths.csv", paths_csv)
     return bench

@@ -13,7 +13,9 @@ from dfm_app.sliders import terrain_sliders
 from dfm_app.stage.component import Stage
 from dfm_app.tabs.aids import add_aids
 from dfm_app.tabs.bench import BUTTON, OWN, SLIDER, Bench
+from dfm_app.tabs.cues import take_cues
 from dfm_app.tabs.presentation import presentation_fold
+from dfm_app.tabs.saving import save_paths_on, save_scene_on
 from dfm_lab.errors import LabError
 from dfm_lab.paths import waypoints_csv
 from dfm_lab.scenes.readers import load_scene
@@ -52,9 +54,10 @@ def terrain_tab(pool: Pool, lessons: Mapping[str, Lesson]) -> Bench:
         save_waypoints = gr.Button("Waypoints", **BUTTON)
     stage = Stage(opening_terrain, space["value"], on_terrain=True)
     with gr.Accordion("More settings, and a film of the crossing", open=False, elem_classes="more"):
-        bench = Bench(pool, stage, sliders, lessons)
+        bench = Bench(pool, stage, sliders)
         presentation_fold(bench)
     add_aids(bench)
+    take_cues(bench, lessons)
 
     def open_terrain(request: gr.Request, source: str | None, recipe: str) -> Iterator[list[Any]]:
         if not source or source == OWN:
@@ -72,6 +75,6 @@ def terrain_tab(pool: Pool, lessons: Mapping[str, Lesson]) -> Bench:
             yield bench.told(notice=str(error))
 
     bench.open_on(listed, upload, open_terrain, "terrain")
-    bench.save_scene_on(save_scene)
-    bench.save_paths_on(save_waypoints, "-waypoints.csv", waypoints_csv)
+    save_scene_on(bench, save_scene)
+    save_paths_on(bench, save_waypoints, "-waypoints.csv", waypoints_csv)
     return bench

@@ -29,7 +29,7 @@ export function lossCurve(name, values) {
 
 /** Draw every panel's profiles on one scale, so that they can be compared by eye. */
 export function showProfiles(panels, colours) {
-  const all = panels.map((panel) => panel.shown?.picture.profiles ?? []);
+  const all = panels.map((panel) => panel.plot.picture?.profiles ?? []);
   panels.forEach((panel, p) => {
     const charts = all[p].map(({ name, unit, lines, coloured }, k) => {
       const values = all.flatMap((profiles) => profiles[k]?.lines.flat() ?? []);

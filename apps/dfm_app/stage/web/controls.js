@@ -73,7 +73,7 @@ export class Controls {
 
   #key(event) {
     const { drawing, editor } = this.stage;
-    const typing = event.target.matches("input:not([type=range]), textarea, select");
+    const typing = event.target.matches("input:not([type=range]), textarea, select, dialog *");
     if (typing || !editor || !this.root.offsetParent) return;
     const key = (event.ctrlKey || event.metaKey ? "Ctrl+" : "") + event.key.toLowerCase();
     if (key === "Ctrl+z") drawing[event.shiftKey ? "redo" : "undo"]();
