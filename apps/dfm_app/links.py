@@ -39,8 +39,7 @@ def _scene_parts(cue: Cue) -> dict[str, Any]:
     scene = cue.scene
     if cue.named in PRESETS and scene == load_scene(cue.named):
         return {"scene": cue.named}
-    shapes = [shape for own in scene.conditions for shape in (*own.source, *own.target)]
-    numbers = sum(shape.points.size for shape in shapes if not isinstance(shape, Blob))
+    numbers = sum(shape.points.size for shape in scene.all_shapes if not isinstance(shape, Blob))
     if numbers > MAX_DRAWING or (scene.terrain and cue.named not in TERRAINS):
         return {"large": 1}
     text = scene.model_copy(update={"terrain": None}).to_json().encode()

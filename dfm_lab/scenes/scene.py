@@ -101,7 +101,7 @@ class Scene(Record):
         return self
 
     def _check_limits(self) -> None:
-        shapes = [shape for own in self.conditions for shape in (*own.source, *own.target)] + [*self.no_go]
+        shapes = [*self.all_shapes, *self.no_go]
         limits.SHAPES.check(len(shapes))
         limits.STROKE_POINTS.check(sum(len(shape.points) for shape in shapes if isinstance(shape, Stroke)))
         check_clouds([shape.points.shape for shape in shapes if not isinstance(shape, Blob)])
@@ -185,6 +185,11 @@ class Scene(Record):
 
     def shapes(self, side: Side) -> list[tuple[Shape, ...]]:
         return [getattr(condition, side) for condition in self.conditions]
+
+    @property
+    def all_shapes(self) -> list[Shape]:
+        """Those of every source and target."""
+        return [shape for own in self.conditions for shape in (*own.source, *own.target)]
 
     @property
     def generates_targets(self) -> bool:

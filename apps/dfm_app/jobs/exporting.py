@@ -2,7 +2,7 @@
 
 import math
 import textwrap
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from pathlib import PurePath
 
 from dfm_app.cue import Cue
@@ -32,26 +32,30 @@ def export_job(cue: Cue, reports: Sequence[Report], name: str, dark: bool) -> Jo
 def export(job: Job) -> Iterator[Report | None]:
     cue, reports, suffix, dark = job.arguments
     yield Report({"state": "training", "progress": 0})
-    # Matplotlib takes half a second to load, so it waits for the first export.
-    from dfm_app.stage.offline import offline_page
-    from dfm_lab.viz import exports
+    if suffix == ".html":
+        from dfm_app.stage.offline import offline_page  # Not on a worker's way to its first picture.
+
+        content = offline_page(cue, reports, dark)
+    else:
+        content = yield from _drawn(cue, reports, suffix, dark)
+    yield Report({"state": "done", "progress": 1}, content=content)
+
+
+def _drawn(
+    cue: Cue, reports: Sequence[Report], suffix: str, dark: bool
+) -> Generator[Report | None, None, bytes]:
+    from dfm_lab.viz import exports  # Matplotlib takes half a second to load.
 
     drawn = cue.scene, [_plate(report) for report in reports], _styling(cue, dark), suffix
-    if suffix == ".html":
-        content = offline_page(cue, reports, dark)
-    elif suffix not in exports.FILMS:
-        content = exports.still(*drawn)
-    else:
-        filming, frames = exports.film(*drawn), 0
-        try:
-            while True:
-                progress, frames = next(filming), frames + 1
-                yield (
-                    None if frames % FRAMES_A_REPORT else Report({"state": "training", "progress": progress})
-                )
-        except StopIteration as end:
-            content = end.value
-    yield Report({"state": "done", "progress": 1}, content=content)
+    if suffix not in exports.FILMS:
+        return exports.still(*drawn)
+    filming, frames = exports.film(*drawn), 0
+    try:
+        while True:
+            progress, frames = next(filming), frames + 1
+            yield None if frames % FRAMES_A_REPORT else Report({"state": "training", "progress": progress})
+    except StopIteration as end:
+        return end.value
 
 
 def _plate(report: Report) -> Plate:

@@ -75,9 +75,7 @@ class Drawings:
                 f"The page shows 2D and 3D scenes, and “{scene.name}” is {scene.dim}D. "
                 "`dfm-lab run` and the library take any dimension."
             )
-        clouds = [
-            s for side in SIDES for shapes in scene.shapes(side) for s in shapes if isinstance(s, Cloud)
-        ]
+        clouds = [shape for shape in scene.all_shapes if isinstance(shape, Cloud)]
         visitor.limits.check_points(sum(len(cloud.points) for cloud in clouds))
         land = scene.terrain
         return scene.model_dump(mode="json", exclude={"conditions", "terrain"}) | {
